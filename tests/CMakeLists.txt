@@ -33,7 +33,10 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
+# The linker keeps one copy of each template, so one unoptimised file would slow the engines down.
 add_executable(stabcheck_fuzz fuzz/shrinking_tester.cpp)
+target_compile_options(stabcheck_fuzz PRIVATE $<$<CONFIG:Release>:-O2>)
+target_compile_options(test_support PRIVATE $<$<CONFIG:Release>:-O2>)
 target_link_libraries(stabcheck_fuzz PRIVATE test_support)
 
 if(STABCHECK_MPI)

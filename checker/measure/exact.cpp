@@ -162,9 +162,57 @@ class PolicyIteration {
     for (const std::vector<uint32_t>& component : members) solve(component);
   }
 
-  // `component` is ascending. If nothing leaves it, it costs nothing and its values stay 0.
+  // A state's value: a constant, and multiples of the values of other states.
+  struct Equation {
+    mpq_class constant;
+    std::map<uint32_t, mpq_class> terms;
+  };
+
+  // A state that is entered from one other only, such as a selection of a random daemon, needs no unknown:
+  // it is written out in that one's equation. `component` is ascending.
   void solve(const std::vector<uint32_t>& component) {
-    const size_t size = component.size();
+    std::map<uint32_t, int> entries;
+    for (const uint32_t state : component) entries[state] = 0;
+    entries.begin()->second = 2;  // the component may be one plain cycle
+    for (const uint32_t state : component) {
+      for (const auto& edge : policy(state).edges) {
+        if (const auto found = entries.find(edge.first); found != entries.end()) ++found->second;
+      }
+    }
+    std::vector<uint32_t> junctions;
+    std::ranges::copy_if(component, std::back_inserter(junctions),
+                         [&](uint32_t state) { return entries.at(state) > 1; });
+
+    std::vector<uint32_t> written_out;  // each after the state that enters it
+    const auto equation_of = [&](uint32_t junction) {
+      Equation equation;
+      for (std::vector<std::pair<uint32_t, mpq_class>> open{{junction, 1}}; !open.empty();) {
+        budget_.poll();
+        const auto [state, chance] = open.back();
+        open.pop_back();
+        equation.constant += chance * policy(state).cost;
+        for (const auto& [to, probability] : policy(state).edges) {
+          const auto found = entries.find(to);
+          if (found == entries.end()) {
+            equation.constant += chance * probability * values_[to];
+          } else if (found->second > 1) {
+            equation.terms[to] += chance * probability;
+          } else {
+            open.emplace_back(to, chance * probability);
+            written_out.push_back(to);
+          }
+        }
+      }
+      return equation;
+    };
+    if (!solve_equations(junctions, equation_of)) return;
+    for (auto state = written_out.rbegin(); state != written_out.rend(); ++state)
+      values_[*state] = value_of(policy(*state));
+  }
+
+  // False if nothing leaves the states. Then they cost nothing, and their values stay 0.
+  bool solve_equations(const std::vector<uint32_t>& states, const std::function<Equation(uint32_t)>& equation_of) {
+    const size_t size = states.size();
     if (size > largest_exact_component) {
       throw CutShort("--exact takes components of at most " + std::to_string(largest_exact_component) +
                      " configurations, and one has " + std::to_string(size));
@@ -175,24 +223,27 @@ class PolicyIteration {
     auto& [system, constants, unknowns] = *equations;
     size_t longest = 0;
     for (size_t row = 0; row < size; ++row) {
-      mpq_class constant = policy(component[row]).cost;
+      const auto [constant, terms] = equation_of(states[row]);
       system.set(row, row, 1);
-      for (const auto& [to, probability] : policy(component[row]).edges) {
-        const size_t column = std::lower_bound(component.begin(), component.end(), to) - component.begin();
-        if (column < size && component[column] == to) {
-          system.set(row, column, (column == row ? 1 : 0) - probability);
-        } else {
-          constant += probability * values_[to];
-        }
+      for (const auto& [to, probability] : terms) {
+        const size_t column = std::ranges::lower_bound(states, to) - states.begin();
+        system.set(row, column, (column == row ? 1 : 0) - probability);
+        longest = std::max(longest, bytes_of(probability));
       }
       constants.set(row, 0, constant);
       longest = std::max(longest, bytes_of(constant));
-      budget_.poll();
     }
-    // Clearing a row's denominators makes each of its entries as long as its constant.
+    // Clearing a row's denominators makes each of its entries as long as the longest.
     memory.grow(4 * size * size * longest);
-    if (!solve_system(equations, size * size * longest > 100'000, budget_)) return;
-    for (size_t row = 0; row < size; ++row) values_[component[row]] = unknowns.get(row);
+    if (!solve_system(equations, size * size * longest > 100'000, budget_)) return false;
+    for (size_t row = 0; row < size; ++row) values_[states[row]] = unknowns.get(row);
+    return true;
+  }
+
+  mpq_class value_of(const Option& option) const {
+    mpq_class value = option.cost;
+    for (const auto& [to, probability] : option.edges) value += probability * values_[to];
+    return value;
   }
 
   bool improve() {
@@ -203,8 +254,7 @@ class PolicyIteration {
       for (size_t i = 0; i < states_[state].options.size(); ++i) {
         const Option& option = states_[state].options[i];
         if (i == states_[state].chosen) continue;
-        mpq_class value = option.cost;
-        for (const auto& [to, probability] : option.edges) value += probability * values_[to];
+        const mpq_class value = value_of(option);
         if (value <= best) continue;
         best = value;
         states_[state].chosen = i;

@@ -18,14 +18,14 @@ struct Campaign {
   int most_failures = 5;
   int seconds = 0;
   std::string folder = ".";
-  bool large = false;
+  CaseSize size = CaseSize::medium;
   bool print = false;
   bool reference_only = false;
 };
 
 // Returns whether the engines agree.
 bool try_seed(const Campaign& campaign, uint64_t seed, Tally& tally) {
-  Case tested = random_case(seed, campaign.large);
+  Case tested = random_case(seed, campaign.size);
   if (campaign.print) {
     fmt::print("# seed {}\ndefault graph \"{}\"\n{}\n", seed, tested.graph, tested.text);
     std::fflush(stdout);
@@ -54,12 +54,17 @@ int run_campaign(const Campaign& campaign) {
   std::filesystem::create_directories(campaign.folder);
   Tally tally;
   int failures = 0;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(campaign.seconds);
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + std::chrono::seconds(campaign.seconds);
+  std::pair<std::chrono::duration<double>, uint64_t> slowest{};
   for (uint64_t i = 0; i < campaign.count && failures < campaign.most_failures; ++i) {
-    if (campaign.seconds > 0 && std::chrono::steady_clock::now() > deadline) break;
+    const auto began = Clock::now();
+    if (campaign.seconds > 0 && began > deadline) break;
     failures += !try_seed(campaign, campaign.first + i, tally);
+    slowest = std::max(slowest, {Clock::now() - began, campaign.first + i});
   }
   for (const auto& [what, times] : tally) fmt::print("{:>9}  {}\n", times, what);
+  fmt::print("{:>9.2f}  seconds for the slowest, seed {}\n", slowest.first.count(), slowest.second);
   fmt::print("{:>9}  disagreements\n", failures);
   return failures == 0 ? 0 : 1;
 }
@@ -68,6 +73,7 @@ int run_campaign(const Campaign& campaign) {
 }  // namespace stabcheck::testing
 
 int main(int argc, char** argv) try {
+  using stabcheck::testing::CaseSize;
   stabcheck::testing::Campaign campaign;
   CLI::App app("Compares the fast engines with the reference engine on random protocols.");
   app.option_defaults()->always_capture_default();
@@ -76,7 +82,8 @@ int main(int argc, char** argv) try {
   app.add_option("--failures", campaign.most_failures, "Stop after this many disagreements");
   app.add_option("--seconds", campaign.seconds, "Begin no seed after this long; 0 for no limit");
   app.add_option("--out", campaign.folder, "The folder for shrunk protocols");
-  app.add_flag("--large", campaign.large, "Larger instances, without rounds");
+  app.add_flag_callback("--small", [&] { campaign.size = CaseSize::small; }, "Smaller instances, many more a second");
+  app.add_flag_callback("--large", [&] { campaign.size = CaseSize::large; }, "Larger instances, without rounds");
   app.add_flag("--print", campaign.print, "Print each protocol before it is tried, to find one that crashes");
   app.add_flag("--reference-only", campaign.reference_only, "Only replay the reference engine's witnesses");
   CLI11_PARSE(app, argc, argv);

@@ -92,7 +92,7 @@ std::vector<Case> cases_of_file(const std::string& text) {
   return cases;
 }
 
-Case random_case(uint64_t seed, bool large) {
+Case random_case(uint64_t seed, CaseSize size) {
   Dice dice(seed);
   Case result;
   result.adversary = {static_cast<Daemon>(dice.among<int>({0, 0, 0, 1, 1, 2, 3})),
@@ -117,11 +117,12 @@ Case random_case(uint64_t seed, bool large) {
   parallel.threads = 2 + dice.below(3);
   result.variants.push_back(parallel);
   // Rounds multiply the steps by the sets of waiting processes.
-  if (large && result.wanted.unit == Unit::rounds) result.wanted.unit = Unit::moves;
-  const int most_steps = large ? 300000 : dice.percent(4) ? 40000 : 5000;
+  if (size == CaseSize::large && result.wanted.unit == Unit::rounds) result.wanted.unit = Unit::moves;
+  int most_steps = size == CaseSize::small ? 300 : 300000;
+  if (size == CaseSize::medium) most_steps = dice.percent(4) ? 40000 : 5000;
   while (true) {
     Case candidate = result;
-    const auto draw_measure = write_random_protocol(dice, large, candidate);
+    const auto draw_measure = write_random_protocol(dice, size, candidate);
     if (!is_small(candidate, most_steps)) continue;
     add_measures(draw_measure, dice, candidate);
     // An exact value takes cubic time, and rounds multiply the configurations by the sets of waiting

@@ -26,8 +26,13 @@ struct Case {
   std::vector<Variant> variants;
 };
 
-// A large case has up to 8 nodes and some 10,000 configurations, and does not measure rounds.
-Case random_case(uint64_t seed, bool large = false);
+enum class CaseSize : uint8_t {
+  small,   // up to 4 nodes and some dozens of configurations
+  medium,  // up to 6 nodes and some hundreds
+  large,   // up to 8 nodes and some 10,000; it does not measure rounds
+};
+
+Case random_case(uint64_t seed, CaseSize size = CaseSize::medium);
 
 // A protocol with a `default graph`, under every daemon, with the fairnesses, units and other options in
 // turn. It may name `--crashes 1` or `--registers MODEL` in a comment.

@@ -28,7 +28,7 @@ enum class Style : uint8_t {
 
 class ProtocolWriter {
  public:
-  ProtocolWriter(Dice& dice, bool large) : dice_(dice), grammar_(dice), large_(large) {}
+  ProtocolWriter(Dice& dice, CaseSize size) : dice_(dice), grammar_(dice), size_(size) {}
 
   void write(Case& result) {
     using enum Style;
@@ -81,7 +81,7 @@ class ProtocolWriter {
                                        {"grid:2x3", 6, 3},
                                        {"star:5", 5, 4}});
     }
-    if (large_ && style_ != Style::program) {
+    if (size_ == CaseSize::large && style_ != Style::program) {
       networks.insert(networks.end(), {{"ring:7", 7, 2},
                                        {"ring:8", 8, 2},
                                        {"path:6", 6, 2},
@@ -89,8 +89,10 @@ class ProtocolWriter {
                                        {"hypercube:3", 8, 3},
                                        {"edges:0-1,0-2,1-3,1-4,2-5,2-6", 7, 3}});
     }
+    if (size_ == CaseSize::small) std::erase_if(networks, [](const Network& one) { return one.nodes > 4; });
     network_ = dice_.among(networks);
-    const double configurations = large_ ? 10000 : dice_.percent(8) ? 1400 : 270;
+    double configurations = size_ == CaseSize::small ? 70 : 10000;
+    if (size_ == CaseSize::medium) configurations = dice_.percent(8) ? 1400 : 270;
     room_ = std::max(2, static_cast<int>(std::pow(configurations, 1.0 / network_.nodes)));
   }
 
@@ -433,7 +435,7 @@ class ProtocolWriter {
 
   Dice& dice_;
   Grammar grammar_;
-  bool large_;
+  CaseSize size_;
   Style style_ = Style::free;
   bool draws_ = false;
   bool faulty_ = false;  // it may have run-time errors
@@ -447,8 +449,8 @@ class ProtocolWriter {
 
 }  // namespace
 
-std::function<std::string(int)> write_random_protocol(Dice& dice, bool large, Case& result) {
-  ProtocolWriter writer(dice, large);
+std::function<std::string(int)> write_random_protocol(Dice& dice, CaseSize size, Case& result) {
+  ProtocolWriter writer(dice, size);
   writer.write(result);
   return [writer](int number) mutable { return writer.measure(number); };
 }

@@ -10,6 +10,6 @@ namespace stabcheck::testing {
 
 // Sets the case's text, graph and settings. The text has properties but no measures: each call of the result
 // draws a line with a measure of that number.
-std::function<std::string(int)> write_random_protocol(Dice& dice, bool large, Case& result);
+std::function<std::string(int)> write_random_protocol(Dice& dice, CaseSize size, Case& result);
 
 }  // namespace stabcheck::testing
