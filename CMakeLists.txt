@@ -53,7 +53,7 @@ add_library(stabcheck_core STATIC ${core_sources})
 stabcheck_embed(stabcheck_core library_files ${library})
 target_include_directories(stabcheck_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(stabcheck_core PUBLIC Boost::headers fmt::fmt tsl::robin_map TBB::tbb
-  PRIVATE PkgConfig::cgraph PkgConfig::nauty pugixml::pugixml ${CSV_LIBRARY})
+  PRIVATE PkgConfig::cgraph PkgConfig::gmp PkgConfig::nauty pugixml::pugixml ${CSV_LIBRARY})
 stabcheck_unity_by_folder(stabcheck_core)
 # ThreadSanitizer cannot see the synchronisation inside libtbb, so it must not watch the one file that hands
 # work to it. It still watches all that this file calls.

@@ -45,6 +45,8 @@ struct Amount {
   double value = 0;
   double lower = 0;
   double upper = 0;
+
+  bool operator==(const Amount&) const = default;
 };
 
 struct MeasureResult {

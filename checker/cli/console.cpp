@@ -95,8 +95,8 @@ void ProgressLine::log_until_done(const Tally& tally) {
        period = std::min(2 * period, longest_log_period)) {
     passed += period;
     if (tally.total == 0) continue;
-    print_error(fmt::format("stabcheck: {} of {} done after {}\n", tally.done.load(),
-                            count_of(tally.total.load(), "instance"),
+    print_error(fmt::format("stabcheck: {} of {} {} after {}\n", tally.done.load(),
+                            count_of(tally.total.load(), "instance"), tally.certifying ? "certified" : "done",
                             rough_time(static_cast<double>(passed.count()))));
   }
 }

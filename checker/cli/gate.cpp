@@ -67,7 +67,7 @@ ExitStatus run_gate(const Arguments& arguments) {
                         session.tally());
     rulings = judge_gate(plan.cases, results);
     if (is_spent(session.budget())) mark_unfinished(rulings);
-    if (arguments.certify) certified = certify_rulings(results, rulings, session.budget());
+    if (arguments.certify) certified = certify_rulings(results, rulings, session.budget(), session.tally());
     if (!paths.json.empty()) json = gate_json(results, rulings);
   });
   session.log(results, arguments.verbose);

@@ -47,9 +47,15 @@ std::string certify(const Solved& solved, Budget& budget) {
   }
 }
 
-size_t certify_rulings(const std::vector<Solved>& results, std::vector<Ruling>& rulings, Budget& budget) {
+size_t certify_rulings(const std::vector<Solved>& results, std::vector<Ruling>& rulings, Budget& budget,
+                       Tally& tally) {
   std::vector<CertifyAttempt> attempts(results.size());
-  side_by_side(results.size(), [&](size_t i) { attempts[i] = try_to_certify(results[i], budget); });
+  tally.done = 0;
+  tally.certifying = true;
+  side_by_side(results.size(), [&](size_t i) {
+    attempts[i] = try_to_certify(results[i], budget);
+    ++tally.done;
+  });
   // What did not fit beside others may fit alone.
   for (size_t i = 0; i < results.size(); ++i) {
     if (attempts[i].cut_short) attempts[i] = try_to_certify(results[i], budget);

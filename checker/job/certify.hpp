@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "checker/job/gate.hpp"
+#include "checker/job/sweep.hpp"
 
 namespace stabcheck::tool {
 
@@ -14,6 +15,7 @@ std::string certify(const Solved& solved, Budget& budget);
 
 // A ruling on a property that holds stays met only if its certificate verifies. Returns how many do.
 // Runs in the caller's TBB arena.
-size_t certify_rulings(const std::vector<Solved>& results, std::vector<Ruling>& rulings, Budget& budget);
+size_t certify_rulings(const std::vector<Solved>& results, std::vector<Ruling>& rulings, Budget& budget,
+                       Tally& tally);
 
 }  // namespace stabcheck::tool

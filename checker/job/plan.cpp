@@ -62,7 +62,8 @@ std::vector<Options> plan_options(const Outline& outline, const Request& request
   return all;
 }
 
-std::vector<Scenario> plan_scenarios(const ProtocolPtr& protocol, const Request& request, size_t limit) {
+std::vector<Scenario> plan_scenarios(const ProtocolPtr& protocol, const Request& request, size_t limit,
+                                     Budget& budget) {
   const Outline& outline = outline_of(*protocol);
   if (request.graphs.empty() && !outline.graph) {
     throw InputError(fmt::format("{} has no `default graph`: name one, as in -g ring:4", outline.name));
@@ -71,7 +72,7 @@ std::vector<Scenario> plan_scenarios(const ProtocolPtr& protocol, const Request&
       static_cast<Registers>(choose("register model", request.registers, register_model_names));
   std::vector<Scenario> scenarios;
   for (const std::string& argument : or_default(request.graphs, outline.graph.value_or(""))) {
-    for (Graph& selected : select_graphs(argument, outline.landmarks, request.placement)) {
+    for (Graph& selected : select_graphs(argument, outline.landmarks, request.placement, &budget)) {
       const auto graph = std::make_shared<const Graph>(std::move(selected));
       for (ParamValues& params : param_combinations(request.params, *graph, max_tasks)) {
         if (scenarios.size() == limit) {
@@ -93,7 +94,7 @@ std::vector<Scenario> admissible_scenarios(std::vector<Scenario> scenarios, Budg
     budget.poll();
     Scenario& scenario = scenarios[i];
     try {
-      scenario = Scenario::of(scenario.instance(), scenario.graph);
+      scenario = Scenario::of(scenario.instance(&budget), scenario.graph);
       if (scenarios.size() > cached_instances) scenario.cache.reset();
     } catch (const AssumptionBroken& broken) {
       if (i == 0) first_refusal = broken.what();
@@ -175,8 +176,8 @@ Scenario Scenario::of(const std::shared_ptr<const Instance>& instance, std::shar
   return scenario;
 }
 
-std::shared_ptr<const Instance> Scenario::instance() const {
-  return cache ? cache : std::make_shared<const Instance>(instantiate(protocol, *graph, settings));
+std::shared_ptr<const Instance> Scenario::instance(Budget* budget) const {
+  return cache ? cache : std::make_shared<const Instance>(instantiate(protocol, *graph, settings, budget));
 }
 
 std::string Task::title() const {
@@ -221,7 +222,7 @@ Plan make_plan(const ProtocolPtr& protocol, const Request& request, Budget& budg
                                  outline.name, joined(outline.missing)));
   }
   const std::vector<Options> adversaries = plan_options(outline, request);
-  std::vector<Scenario> scenarios = plan_scenarios(protocol, request, max_tasks / adversaries.size());
+  std::vector<Scenario> scenarios = plan_scenarios(protocol, request, max_tasks / adversaries.size(), budget);
   const size_t asked = scenarios.size();
   scenarios = admissible_scenarios(std::move(scenarios), budget);
 

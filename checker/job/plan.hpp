@@ -76,7 +76,7 @@ struct Scenario {
   static Scenario of(const std::shared_ptr<const Instance>& instance, std::shared_ptr<const Graph> graph);
 
   const std::string& name() const { return outline_of(*protocol).name; }
-  std::shared_ptr<const Instance> instance() const;
+  std::shared_ptr<const Instance> instance(Budget* budget = nullptr) const;
 };
 
 struct Task {

@@ -14,6 +14,7 @@ struct Tally {
   std::atomic<size_t> total = 0;
   std::atomic<size_t> done = 0;
   std::atomic<size_t> resumed = 0;
+  std::atomic<bool> certifying = false;  // `done` then counts afresh
 };
 
 struct SweepOptions {

@@ -20,6 +20,8 @@ struct Claim {
   Unit unit = Unit::steps;
   Amount value;
 
+  bool operator==(const Claim&) const = default;
+
   static Claim of(Adversary adversary, const PropertyResult& result) {
     return {.adversary = adversary, .property = result.property};
   }

@@ -14,6 +14,8 @@ struct Step {
   StepKind kind = StepKind::daemon;
   std::vector<Firing> firings;  // by process
   Configuration after;
+
+  bool operator==(const Step&) const = default;
 };
 
 // What the daemon does in one configuration, before the draws.
@@ -21,6 +23,8 @@ struct Decision {
   struct Outcome {
     std::vector<Value> values;  // all slots of the process
     double probability = 1;
+
+    bool operator==(const Outcome&) const = default;
   };
 
   Configuration from;
@@ -28,6 +32,8 @@ struct Decision {
   StepKind kind = StepKind::daemon;
   std::vector<Firing> firings;
   std::vector<std::vector<Outcome>> outcomes;  // for each firing, its distinct results
+
+  bool operator==(const Decision&) const = default;
 };
 
 // What the run shows depends on the pattern:
@@ -54,6 +60,8 @@ struct Witness {
   // nothing more can be gained.
   std::vector<Decision> strategy;
   bool strategy_omitted = false;  // it was not asked for, or is too large to keep
+
+  bool operator==(const Witness&) const = default;
 
   const Configuration& configuration(size_t number) const {
     return number == 0 ? start : steps[number - 1].after;

@@ -18,6 +18,7 @@ namespace {
 struct FamilyMember {
   std::string name;
   std::string argument;
+  Budget* budget;
 
   [[noreturn]] void refuse(const std::string& problem) const {
     throw InputError(fmt::format("graph {}: {}", excerpt(name), problem));
@@ -34,16 +35,17 @@ struct FamilyMember {
   }
 };
 
-GraphDescription numbered_nodes(std::string name, double nodes, double edges) {
-  check_graph_size(name, nodes, edges);
-  GraphDescription graph{.name = std::move(name)};
+GraphDescription numbered_nodes(const FamilyMember& member, double nodes, double edges) {
+  check_graph_size(member.name, nodes, edges);
+  require_memory(member.budget, "the graph", graph_bytes(nodes, edges));
+  GraphDescription graph{.name = member.name};
   for (int p = 0; p < nodes; ++p) graph.node_names.push_back(std::to_string(p));
   return graph;
 }
 
 GraphDescription lattice(const FamilyMember& member, int rows, int columns, bool wrap) {
   const double size = static_cast<double>(rows) * columns;
-  GraphDescription graph = numbered_nodes(member.name, size, 2 * size);
+  GraphDescription graph = numbered_nodes(member, size, 2 * size);
   for (int p = 0; p < rows * columns; ++p) {
     const int row = p / columns;
     const int column = p % columns;
@@ -74,14 +76,14 @@ GraphDescription ring_family(const FamilyMember& member) {
 
 GraphDescription star_family(const FamilyMember& member) {
   const int size = member.number(member.argument, 2);
-  GraphDescription graph = numbered_nodes(member.name, size, size);
+  GraphDescription graph = numbered_nodes(member, size, size);
   for (int p = 1; p < size; ++p) graph.edges.emplace_back(0, p);
   return graph;
 }
 
 GraphDescription complete_family(const FamilyMember& member) {
   const int size = member.number(member.argument, 2);
-  GraphDescription graph = numbered_nodes(member.name, size, size / 2.0 * (size - 1));
+  GraphDescription graph = numbered_nodes(member, size, size / 2.0 * (size - 1));
   for (int p = 0; p < size; ++p) {
     for (int q = p + 1; q < size; ++q) graph.edges.emplace_back(p, q);
   }
@@ -91,7 +93,7 @@ GraphDescription complete_family(const FamilyMember& member) {
 GraphDescription hypercube_family(const FamilyMember& member) {
   const int dimension = member.number(member.argument, 1);
   const double size = std::exp2(dimension);
-  GraphDescription graph = numbered_nodes(member.name, size, size * dimension / 2);
+  GraphDescription graph = numbered_nodes(member, size, size * dimension / 2);
   for (int p = 0; p < size; ++p) {
     for (int bit = 1; bit < size; bit *= 2) {
       if ((p & bit) == 0) graph.edges.emplace_back(p, p | bit);
@@ -156,7 +158,7 @@ const Family* find_family(std::string_view name) {
 
 bool is_graph_family(const std::string& name) { return find_family(name) != nullptr; }
 
-Graph make_graph(const std::string& specification) {
+Graph make_graph(const std::string& specification, Budget* budget) {
   const size_t colon = specification.find(':');
   const Family* family = find_family(specification.substr(0, colon));
   if (family == nullptr || colon == std::string::npos) {
@@ -165,11 +167,11 @@ Graph make_graph(const std::string& specification) {
                     "hypercube:D, edges:0-1,1-2, connected:N, trees:N or a file",
                     excerpt(specification)));
   }
-  return Graph(family->describe({specification, specification.substr(colon + 1)}));
+  return Graph(family->describe({specification, specification.substr(colon + 1), budget}));
 }
 
 GraphDescription describe_edges(int size, std::vector<Edge> edges) {
-  GraphDescription graph = numbered_nodes("edges", size, 0);
+  GraphDescription graph = numbered_nodes({"edges"}, size, 0);
   for (auto& [p, q] : edges) {
     if (p > q) std::swap(p, q);
   }

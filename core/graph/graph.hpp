@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/support/budget.hpp"
+
 namespace stabcheck {
 
 inline constexpr int nil = -1;
@@ -18,6 +20,9 @@ inline constexpr int64_t max_graph_edges = 4'000'000;
 
 // Throws InputError if a graph of this size is past the limits. Call it before building one.
 void check_graph_size(const std::string& name, double nodes, double edges);
+
+// The memory for a graph and for the copy that its instance keeps.
+inline double graph_bytes(double nodes, double edges) { return 400 * nodes + 64 * edges; }
 
 // Counts the graphs that one argument or file gives, to bound their memory.
 class GraphQuota {

@@ -29,8 +29,12 @@ std::optional<std::string> take_suffix(std::string& text, std::string_view marke
 
 class GraphSelector {
  public:
-  GraphSelector(const std::string& argument, Landmarks landmarks, GraphChoices choices)
-      : argument_(argument), source_(argument), landmarks_(landmarks), choices_(std::move(choices)) {
+  GraphSelector(const std::string& argument, Landmarks landmarks, GraphChoices choices, Budget* budget)
+      : argument_(argument),
+        source_(argument),
+        landmarks_(landmarks),
+        choices_(std::move(choices)),
+        budget_(budget) {
     if (source_.rfind("@root=") > source_.rfind("@ids=")) take_root();  // they come in either order
     choices_.ids = take_suffix(source_, "@ids=").value_or(choices_.ids);
     take_root();
@@ -45,7 +49,7 @@ class GraphSelector {
     } else if (has_size && family == "edges") {
       place_root(make_graph(source_));
     } else if (has_size && is_graph_family(family)) {
-      for (const std::string& member : expand_ranges(source_)) place_root(make_graph(member));
+      for (const std::string& member : expand_ranges(source_)) place_root(make_graph(member, budget_));
     } else {
       add_file();
     }
@@ -111,6 +115,10 @@ class GraphSelector {
       position = take_suffix(shorter, "@");
       if (position && whole_number(*position)) path = shorter;
     }
+    constexpr double bytes_per_character = 32;
+    if (const uintmax_t size = std::filesystem::file_size(path, ignored);
+        !ignored && size <= max_graph_file_bytes)
+      require_memory(budget_, "the graph file", bytes_per_character * static_cast<double>(size));
     const std::vector<Graph> graphs = read_graph_file(path);
     if (!position) {
       for (const Graph& graph : graphs) place_root(graph);
@@ -148,9 +156,13 @@ class GraphSelector {
   void place_root(const Graph& graph) {
     for (const int root : chosen_roots(graph)) {
       const auto suffix = root == graph.root() ? "" : "@root=" + graph.node_name(root);
-      GraphDescription description = graph.description();
-      description.root = root;
-      const Graph rooted = root == graph.root() ? graph : Graph(std::move(description));
+      std::optional<Graph> rerooted;
+      if (root != graph.root()) {
+        GraphDescription description = graph.description();
+        description.root = root;
+        rerooted.emplace(std::move(description));
+      }
+      const Graph& rooted = rerooted ? *rerooted : graph;
       if (!sweeps_trees()) {
         place_ids(rooted, suffix);
         continue;
@@ -184,6 +196,8 @@ class GraphSelector {
   // Empty `ids` keep the graph's own.
   void add(const Graph& graph, std::string suffix, const std::vector<int64_t>& ids) {
     quota_.take(graph.size(), graph.edges().size());
+    bytes_ += graph_bytes(graph.size(), static_cast<double>(graph.edges().size()));
+    require_memory(budget_, "the graphs", bytes_);
     bool own_ids = ids.empty() || std::ssize(ids) == graph.size();
     for (int p = 0; own_ids && p < std::ssize(ids); ++p) own_ids = ids[p] == graph.id(p);
     if (!own_ids) suffix += fmt::format("@ids={}", fmt::join(ids, ","));
@@ -198,6 +212,8 @@ class GraphSelector {
   std::string source_;  // the argument without its root and ids
   Landmarks landmarks_;
   GraphChoices choices_;
+  Budget* budget_;
+  double bytes_ = 0;  // of all the graphs so far
   bool exhaustive_ = false;
   std::vector<Graph> graphs_;
   GraphQuota quota_{argument_};
@@ -206,8 +222,8 @@ class GraphSelector {
 }  // namespace
 
 std::vector<Graph> select_graphs(const std::string& argument, Landmarks landmarks,
-                                 const GraphChoices& choices) {
-  return GraphSelector(argument, landmarks, choices).select();
+                                 const GraphChoices& choices, Budget* budget) {
+  return GraphSelector(argument, landmarks, choices, budget).select();
 }
 
 }  // namespace stabcheck

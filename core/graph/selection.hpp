@@ -22,8 +22,9 @@ struct GraphChoices {
 // default for connected:N and trees:N.
 //
 // Each graph's name() is an argument that selects that graph alone, with its root and ids. (Graphs from
-// standard input other than graph6 are the exception.) The result is never empty. Throws InputError.
+// standard input other than graph6 are the exception.) The result is never empty. Throws InputError, or
+// CutShort if the graphs would not fit.
 std::vector<Graph> select_graphs(const std::string& argument, Landmarks landmarks = {},
-                                 const GraphChoices& choices = {});
+                                 const GraphChoices& choices = {}, Budget* budget = nullptr);
 
 }  // namespace stabcheck

@@ -87,7 +87,7 @@ Domain domain_listing(std::vector<Value> values);  // in any order, and perhaps 
 
 class Elaborator {
  public:
-  explicit Elaborator(Instance& instance);
+  Elaborator(Instance& instance, Budget* budget);
 
   void run();
 
@@ -231,6 +231,7 @@ class Elaborator {
   void find_legitimate();
 
   Instance& instance_;
+  Budget* budget_;  // may be null
   const Protocol& protocol_;
   Tree& tree_;
   Span nowhere_;  // for what has no text of its own

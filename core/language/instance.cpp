@@ -1,8 +1,8 @@
 #include "core/language/instance.hpp"
 
 #include <fmt/core.h>
+#include <gmpxx.h>
 
-#include <boost/multiprecision/cpp_int.hpp>
 #include <map>
 
 #include "core/language/size.hpp"
@@ -12,15 +12,17 @@ namespace {
 
 template <class Filter>
 std::string count_valuations(const std::vector<Slot>& slots, const Filter& counts) {
-  using Natural =
-      boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
   std::map<int64_t, unsigned> exponents;
   for (const Slot& slot : slots) {
     if (counts(slot)) ++exponents[slot.domain.size()];
   }
-  Natural count = 1;
-  for (const auto& [size, exponent] : exponents) count *= pow(Natural(size), exponent);
-  return count.str();
+  mpz_class count = 1;
+  for (const auto& [size, exponent] : exponents) {
+    mpz_class power;
+    mpz_ui_pow_ui(power.get_mpz_t(), size, exponent);
+    count *= power;
+  }
+  return count.get_str();
 }
 
 }  // namespace

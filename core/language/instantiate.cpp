@@ -22,8 +22,9 @@ Tree& attach_tree(Instance& instance) {
 
 }  // namespace
 
-Elaborator::Elaborator(Instance& instance)
+Elaborator::Elaborator(Instance& instance, Budget* budget)
     : instance_(instance),
+      budget_(budget),
       protocol_(*instance.protocol),
       tree_(attach_tree(instance)),
       nowhere_{&protocol_.modules.front().file.source} {}
@@ -303,10 +304,10 @@ void Elaborator::find_legitimate() {
 
 namespace stabcheck {
 
-Instance instantiate(const ProtocolPtr& protocol, Graph graph, const Settings& settings) {
+Instance instantiate(const ProtocolPtr& protocol, Graph graph, const Settings& settings, Budget* budget) {
   Instance instance = {
       .protocol = protocol, .name = protocol->outline.name, .graph = std::move(graph), .settings = settings};
-  lowering::Elaborator(instance).run();
+  lowering::Elaborator(instance, budget).run();
   return instance;
 }
 

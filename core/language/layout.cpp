@@ -15,19 +15,25 @@ class SlotLayout {
  public:
   using Charge = std::function<void(double operations, Span)>;
 
-  SlotLayout(Instance& instance, const std::vector<const Shape*>& scalars, Charge charge)
-      : instance_(instance), scalars_(scalars), charge_(std::move(charge)), evaluator_(instance) {}
+  SlotLayout(Instance& instance, const std::vector<const Shape*>& scalars, Budget* budget, Charge charge)
+      : instance_(instance),
+        budget_(budget),
+        scalars_(scalars),
+        charge_(std::move(charge)),
+        evaluator_(instance) {}
 
   // Sizes come first, so that too many slots are refused before any is made.
   void run() {
     const int processes = instance_.processes();
     if (!scalars_.empty()) count(static_cast<double>(scalars_.size()) * processes, *scalars_.back());
+    require_room(static_cast<double>(scalars_.size()) * processes);
     for (Variable& variable : instance_.variables) variable.layouts.resize(processes);
     for (evaluator_.self = 0; evaluator_.self < processes; ++evaluator_.self) {
       instance_.first_slot.push_back(static_cast<int>(total_));
       for (const Shape* scalar : scalars_) measure(*scalar);
     }
     instance_.first_slot.push_back(static_cast<int>(total_));
+    require_room(total_);
     instance_.slots.reserve(static_cast<size_t>(total_));
     for (evaluator_.self = 0; evaluator_.self < processes; ++evaluator_.self) {
       for (const Shape* scalar : scalars_) fill(*scalar, 0, scalar->name[0], false);
@@ -42,6 +48,13 @@ class SlotLayout {
   static void count(double slots, const Shape& scalar) {
     if (slots <= limits::slots) return;
     fail_at(span_of(scalar), fmt::format("a configuration would have more than {} values", limits::slots));
+  }
+
+  void require_room(double slots) const {
+    constexpr double bytes_per_slot = 200;
+    require_memory(budget_, "the variables of all processes",
+                   graph_bytes(instance_.processes(), static_cast<double>(instance_.graph.edges().size())) +
+                       bytes_per_slot * slots);
   }
 
   Variable::Layout& layout_of(const Shape& scalar) {
@@ -170,6 +183,7 @@ class SlotLayout {
   }
 
   Instance& instance_;
+  Budget* budget_;
   const std::vector<const Shape*>& scalars_;
   Charge charge_;
   Evaluator evaluator_;
@@ -188,7 +202,9 @@ Domain domain_listing(std::vector<Value> values) {
 
 void Elaborator::lay_out_slots() {
   new_scope(limits::dimensions + 1);
-  SlotLayout(instance_, scalars_, [this](double operations, Span span) { charge(operations, span); }).run();
+  SlotLayout(instance_, scalars_, budget_, [this](double operations, Span span) {
+    charge(operations, span);
+  }).run();
 }
 
 }  // namespace stabcheck::lowering

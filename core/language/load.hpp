@@ -47,6 +47,8 @@ class AssumptionBroken : public InputError {
   using InputError::InputError;
 };
 
-Instance instantiate(const ProtocolPtr& protocol, Graph graph, const Settings& settings = {});
+// Throws CutShort if the variables would not fit in the budget.
+Instance instantiate(const ProtocolPtr& protocol, Graph graph, const Settings& settings = {},
+                     Budget* budget = nullptr);
 
 }  // namespace stabcheck

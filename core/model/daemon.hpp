@@ -35,6 +35,8 @@ struct Adversary {
   Daemon daemon = Daemon::distributed;
   Fairness fairness = Fairness::none;
   bool sure = false;  // it decides the protocol's draws too
+
+  bool operator==(const Adversary&) const = default;
 };
 
 }  // namespace stabcheck

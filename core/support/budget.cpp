@@ -72,6 +72,10 @@ void Reservation::resize(uint64_t bytes) {
   bytes_ = bytes;
 }
 
+void require_memory(Budget* budget, std::string_view what, double bytes) {
+  if (budget != nullptr) Reservation(*budget, what).resize(static_cast<uint64_t>(bytes));
+}
+
 std::string format_bytes(double bytes) {
   constexpr std::array units = {"B", "KB", "MB", "GB", "TB", "PB", "EB"};
   size_t unit = 0;

@@ -69,6 +69,10 @@ class Reservation {
   uint64_t bytes_ = 0;
 };
 
+// For what is built before any search: throws CutShort unless the budget, if there is one, has this much
+// left.
+void require_memory(Budget* budget, std::string_view what, double bytes);
+
 // "1.2 GB"
 std::string format_bytes(double bytes);
 

@@ -141,6 +141,13 @@ def test_a_limit_between_the_proven_bounds_takes_the_exact_value(stabcheck):
     assert bound("6", "--engine", "reference", status=3)["verdict"] == "unknown"
 
 
+def test_the_selections_of_a_random_daemon_are_no_unknowns_of_an_exact_value(stabcheck):
+    # Each of the 127 other configurations is as likely to come next. There are 16,000 selections in all.
+    text = "var c : bool action Flip: true -> c := not c measure t: until forall p in nodes: p.c"
+    words = ("measure", "-", "-g", "ring:7", "-d", "random-distributed", "--exact")
+    assert "exactly 127)" in stabcheck(*words, stdin=text).stdout
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

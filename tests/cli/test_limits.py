@@ -78,6 +78,24 @@ def test_a_search_that_grows_stays_within_its_memory(stabcheck, words):
     assert peak <= 64 * MEGABYTE
 
 
+@pytest.mark.parametrize(
+    ("words", "what"),
+    [
+        ("check coloring -g ring:1000000", "the graph"),
+        ("simulate coloring -g complete:2500", "the graph"),
+        ("check coloring -g ring:3..2500", "the graphs"),
+        ("check coloring -g ring.txt", "the graph file"),
+        ("check wide.stab -g ring:1000", "the variables"),
+    ],
+)
+def test_a_graph_or_protocol_too_large_for_the_memory_is_not_built(stabcheck, words, what):
+    stabcheck.write("wide.stab", COUNTER + "var spare : array[0 .. 1499] of bool")
+    stabcheck.write("ring.txt", "".join(f"{p} {(p + 1) % 300_000}\n" for p in range(300_000)))
+    run, peak = peak_memory(stabcheck, *words.split(), "--memory", "64M", "-j", "2")
+    assert run.returncode == 3 and f"of memory for {what}" in run.stderr
+    assert peak <= 64 * MEGABYTE
+
+
 @pytest.mark.parametrize("words", ["check long.stab -p low", "measure long.stab"])
 def test_a_run_too_large_to_tell_is_unknown(stabcheck, words):
     stabcheck.write("long.stab", LONG_RUN + "var spare : array[0 .. 199] of 0 .. 0")

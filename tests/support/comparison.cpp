@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "checker/reference/reference.hpp"
 #include "checker/witness/narrative.hpp"
@@ -227,20 +226,26 @@ class Comparison {
     }
   }
 
-  // Returns the trace.
+  // Returns a text that is the same for equal witnesses. Only one in four is also written and read back,
+  // which takes longer than to find it.
   std::string evidence(const Claim& claim, const Witness& witness) {
+    const auto same = [&](const auto& known) { return known.first == claim && known.second == witness; };
+    const size_t number = std::ranges::find_if(confirmed_, same) - confirmed_.begin();
+    if (number < confirmed_.size()) return fmt::format("{} ", number);
+    confirmed_.emplace_back(claim, witness);
     try {
-      std::string text = write_trace(instance_, claim, witness);
-      if (!confirmed_.insert(text).second) return text;
       Budget budget;
       replay(instance_, claim, witness, budget);
       if (narrate(instance_, claim, witness, 3).rows.size() != witness.steps.size() + 1)
         differ("narrative", "rows are missing");
-      const Trace trace = read_trace(text);
-      if (write_trace(trace.instance, trace.claim, trace.witness) != text)
-        differ("trace", "it changes when read back");
+      if ((number + case_.text.size()) % 4 == 0) {
+        const std::string text = write_trace(instance_, claim, witness);
+        const Trace trace = read_trace(text);
+        if (write_trace(trace.instance, trace.claim, trace.witness) != text)
+          differ("trace", "it changes when read back");
+      }
       ++tally_["witnesses replayed"];
-      return text;
+      return fmt::format("{} ", number);
     } catch (const InputError& error) {
       differ("replay",
              (claim.property < 0 ? "" : instance_.properties[claim.property].name + ": ") + error.what());
@@ -265,7 +270,7 @@ class Comparison {
   std::string verb_;
   Adversary adversary_;
   Variant variant_;
-  std::set<std::string> confirmed_;  // traces
+  std::vector<std::pair<Claim, Witness>> confirmed_;
 };
 
 }  // namespace

@@ -113,9 +113,11 @@ Case random_case(uint64_t seed, CaseSize size) {
                      {Engine::dense, dice.percent(30), dice.percent(50) ? 0 : block()},
                      {Engine::sparse, dice.percent(60), dice.percent(50) ? 0 : block()},
                      {Engine::automatic}};
+  // The smallest spaces leave little to choose an engine by, and little to share among threads.
+  if (size == CaseSize::small && dice.percent(70)) result.variants.pop_back();
   Variant parallel = dice.among(result.variants);
   parallel.threads = 2 + dice.below(3);
-  result.variants.push_back(parallel);
+  if (size != CaseSize::small || dice.percent(30)) result.variants.push_back(parallel);
   // Rounds multiply the steps by the sets of waiting processes.
   if (size == CaseSize::large && result.wanted.unit == Unit::rounds) result.wanted.unit = Unit::moves;
   int most_steps = size == CaseSize::small ? 300 : 300000;
