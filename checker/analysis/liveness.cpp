@@ -55,7 +55,7 @@ class LivenessSearch {
     const KeySet* reachable = territory_.reachable.get();
     candidates_ = sieve.recurrent(
         reachable, {question_.subject, question_.recurring, recurrence_.fairness, space_.selections, serial,
-                    territory_.effort.reduce, block_orbits().get()});
+                    territory_.effort.reduce, find_block_orbits()});
     if (!candidates_) return false;
     if (is_owed_everywhere_) return true;
     if (!space_.selections->everyone()) {
@@ -67,17 +67,17 @@ class LivenessSearch {
     return first_origin().has_value();
   }
 
-  std::unique_ptr<BlockOrbits> block_orbits() const {
-    if (space_.selections->everyone() || !territory_.effort.is_worth(5e6)) return nullptr;
+  bool find_block_orbits() const {
+    if (space_.selections->everyone() || !territory_.effort.is_worth(5e6)) return false;
     std::vector<TermRef> formulas = question_.observed;
     formulas.push_back(territory_.start_formula);
-    std::unique_ptr<BlockOrbits> orbits =
-        territory_.sieve->block_orbits(formulas, question_.node, territory_.effort.table_entries());
-    territory_.log->note("block symmetry", orbits != nullptr,
-                         orbits ? fmt::format("{} of {} blocks are searched", orbits->leaders(),
-                                              space_.encoding->layout().blocks)
-                                : "no verified symmetry keeps the lanes in place");
-    return orbits;
+    const uint64_t orbits =
+        territory_.sieve->find_orbits(formulas, question_.node, territory_.effort.table_entries());
+    territory_.log->note(
+        "block symmetry", orbits != 0,
+        orbits != 0 ? fmt::format("{} of {} blocks are searched", orbits, space_.encoding->layout().blocks)
+                    : "no verified symmetry keeps the lanes in place");
+    return orbits != 0;
   }
 
   std::optional<Key> first_origin() const {

@@ -48,8 +48,9 @@ class Cluster {
   // Collective: entry r goes to rank r, and entry r of the result comes from it.
   virtual std::vector<std::string> exchange(const std::vector<std::string>& messages) = 0;
 
-  // Collective. A rank that cannot go on calls give_up() instead, and the others' sum() then throws
-  // PeerFailed. So sum() has to come before each exchange(), with nothing that can throw between them.
+  // Collective. A rank that cannot go on calls give_up() instead, and these two then throw PeerFailed on the
+  // others. So one of them has to come before each exchange(), with nothing that can throw in between.
+  std::vector<std::string> confer(std::vector<std::string> messages);  // as exchange()
   int64_t sum(int64_t value);
   void give_up(const std::string& reason);
 

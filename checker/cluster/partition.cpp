@@ -25,7 +25,7 @@ Listing list_blocks(const Slice& slice, const KeySet* set, uint64_t first, uint6
   Listing listing;
   for (listing.end = first; listing.end < end && listing.blocks.size() < most; ++listing.end) {
     if (set == nullptr) continue;
-    const uint64_t* words = set->words() + (listing.end - slice.first) * slice.words;
+    const uint64_t* words = set->words() + slice.place(listing.end) * slice.words;
     if (std::any_of(words, words + slice.words, [](uint64_t word) { return word != 0; })) {
       listing.blocks.emplace_back(listing.end, Words(words, words + slice.words));
     }
@@ -230,11 +230,11 @@ class Partition final : public Executor {
     return collectively(cluster_, [&] { return own_.operate({order}); });
   }
 
-  // From one rank: the range ends with its slice at the latest.
+  // From one rank: the range ends with its piece at the latest.
   Listing list(SetId id, uint64_t first, uint64_t end) {
     model_.budget().poll();
     const int owner = own_.slice().owner(first);
-    end = std::min(end, own_.slice().first_of(owner + 1));
+    end = std::min(end, own_.slice().end_of_piece(first));
     if (owner == 0) return own_.list(id, first, end);
     const std::lock_guard lock(mutex_);
     cluster_.send(owner, to_bytes(Order::list_blocks, id, first, end));

@@ -88,11 +88,19 @@ class BlockCursor {
         for (const int64_t earlier : levels_[depth].offsets) {
           for (const int64_t offset : step(single).offsets) level.offsets.push_back(earlier + offset);
         }
+        poll_after(level.offsets.size());
         const Mask joint{level.lanes.data(), occupied};
         if (complete) visit(BlockStep{joint, has_focus ? nullptr : unmoved_, level.offsets});
         if (extensible) extend(longer, movers | bit(p), joint, live, visit);
       }
     }
+  }
+
+  // The sets of movers of one block can outlast any time limit.
+  void poll_after(size_t outcomes) {
+    if ((unpolled_ += outcomes) < 4096) return;
+    unpolled_ = 0;
+    tables_->model().budget().poll();
   }
 
   bool may_join(const Single& single) const {
@@ -108,6 +116,7 @@ class BlockCursor {
   std::pair<size_t, size_t> wanted_;
   std::vector<int64_t> offsets_;
   int64_t climb_ = 0;
+  size_t unpolled_ = 0;
   ProcessSet joining_ = 0;
   bool has_groups_ = false;
   std::vector<Level> levels_;

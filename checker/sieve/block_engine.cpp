@@ -1,6 +1,5 @@
 #include "checker/sieve/block_engine.hpp"
 
-#include "checker/sieve/block_orbits.hpp"
 #include "checker/sieve/fixpoints.hpp"
 #include "core/language/recipe.hpp"
 #include "core/support/parallel.hpp"
@@ -13,14 +12,16 @@ void BlockEngine::for_each_mask(const Operation& scope,
   const Node* predicate = tables_.predicate(scope.formula);
   const uint64_t lanes = tables_.encoding().layout().lanes;
   Budget& budget = tables_.model().budget();
+  const BlockOrbits* orbits = scope.by_orbits ? &orbits_.value() : nullptr;
   std::atomic<bool> stopped = false;
   budget.begin("evaluating a formula", slice_.count * lanes);
   parallel_for(slice_.count, 512, [&](uint64_t begin, uint64_t end) {
     std::vector<Digit> digits(tables_.model().slots());
     std::vector<uint64_t> scratch(2 * slice_.words);
     for (uint64_t i = begin; i < end && !stopped.load(std::memory_order_relaxed); ++i) {
-      if (scope.orbits != nullptr && scope.orbits->leader(i) != i) continue;
-      tables_.encoding().decode_block(slice_.first + i, digits.data());
+      const uint64_t block = slice_.block_at(i);
+      if (orbits != nullptr && orbits->leader(block) != block) continue;
+      tables_.encoding().decode_block(block, digits.data());
       Mask mask = tables_.mask(predicate, digits.data());
       const size_t at = i * slice_.words;
       if (scope.among != nullptr)
@@ -67,9 +68,7 @@ uint64_t BlockEngine::run_on_masks(const Operation& operation) {
   return total(result);
 }
 
-uint64_t BlockEngine::total(uint64_t part) const {
-  return slice_.cluster == nullptr ? part : slice_.cluster->sum(static_cast<int64_t>(part));
-}
+uint64_t BlockEngine::total(uint64_t part) const { return slice_.total(static_cast<int64_t>(part)); }
 
 // Over all ranks. The parts are kept small enough to add up.
 uint64_t BlockEngine::content_hash(const KeySet* set) const {
@@ -80,7 +79,7 @@ uint64_t BlockEngine::content_hash(const KeySet* set) const {
     for (uint64_t i = begin; i < end; ++i) {
       const std::string_view block(reinterpret_cast<const char*>(set->words() + i * slice_.words),
                                    slice_.words * sizeof(uint64_t));
-      part += WordHash()(std::hash<std::string_view>()(block) + slice_.first + i);
+      part += WordHash()(std::hash<std::string_view>()(block) + slice_.block_at(i));
     }
     hash += part;
   });
@@ -93,11 +92,11 @@ uint64_t BlockEngine::run_fixpoint(const Operation& operation) {
   if (checkpoints_ != nullptr) {
     Model& model = tables_.model();
     ByteWriter work;
-    work(Recipe::of(model.instance()), model.sure(), tables_.encoding().layout(), slice_.share,
+    work(Recipe::of(model.instance()), model.sure(), tables_.encoding().layout(), slice_.ranks,
          fingerprint(operation));
     for (const KeySet* set : {static_cast<const KeySet*>(operation.set), operation.among, operation.all})
       work(content_hash(set));
-    checkpoint.emplace(*checkpoints_, work.bytes, slice_.cluster == nullptr ? 0 : slice_.cluster->rank(),
+    checkpoint.emplace(*checkpoints_, work.bytes, slice_.rank,
                        std::span(operation.set->words(), slice_.count * slice_.words));
     resumed_ += checkpoint->was_loaded() ? 1 : 0;
   }
@@ -108,16 +107,20 @@ uint64_t BlockEngine::run_fixpoint(const Operation& operation) {
   try {
     if (operation.code == Operation::Code::grow_backward) fixpoint.grow_backward();
     if (operation.code == Operation::Code::grow_forward) fixpoint.grow_forward();
-    if (operation.code == Operation::Code::shrink) result = fixpoint.shrink();
+    if (operation.code == Operation::Code::shrink)
+      result = fixpoint.shrink(operation.by_orbits ? &orbits_.value() : nullptr);
   } catch (const CutShort&) {
     if (checkpoint) checkpoint->try_to_save();
     throw;
   }
   if (checkpoint) checkpoint->save_if_long();
+  if (operation.code == Operation::Code::shrink) orbits_.reset();
   return result ? 1 : 0;
 }
 
 uint64_t BlockEngine::run(const Operation& operation) {
+  if (operation.code == Operation::Code::find_orbits)
+    return orbits_.emplace(tables_, operation.generators).leaders();
   if (operation.code < Operation::Code::add_sources) return run_on_masks(operation);
   if (operation.code > Operation::Code::add_sources) return run_fixpoint(operation);
   Fixpoint{tables_, slice_, operation}.add_sources();

@@ -2,16 +2,16 @@
 // cluster every rank runs each operation at the same time, and all get the result for the whole.
 #pragma once
 
-#include "checker/sieve/block_tables.hpp"
+#include "checker/sieve/block_orbits.hpp"
 #include "checker/sieve/checkpoints.hpp"
-#include "checker/sieve/halo.hpp"
+#include "checker/sieve/slice.hpp"
 
 namespace stabcheck {
 
 class BlockEngine final : public Executor {
  public:
   BlockEngine(Model& model, const Encoding& encoding, Cluster* cluster, const CheckpointStore* checkpoints)
-      : tables_(model, encoding), slice_(encoding.layout(), cluster), checkpoints_(checkpoints) {}
+      : tables_(model, encoding), slice_(model, encoding.layout(), cluster), checkpoints_(checkpoints) {}
 
   BlockTables& tables() { return tables_; }
   const Slice& slice() const { return slice_; }
@@ -34,6 +34,7 @@ class BlockEngine final : public Executor {
   BlockTables tables_;
   Slice slice_;
   const CheckpointStore* checkpoints_;
+  std::optional<BlockOrbits> orbits_;
   int resumed_ = 0;
 };
 

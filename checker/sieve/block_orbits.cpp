@@ -5,7 +5,7 @@
 
 namespace stabcheck {
 
-BlockOrbits::BlockOrbits(BlockTables& tables, const std::vector<Renaming>& generators)
+BlockOrbits::BlockOrbits(BlockTables& tables, const std::vector<SlotRenaming>& generators)
     : tables_(&tables),
       all_lanes_(tables.all_lanes().words),
       members_(tables.encoding().layout().blocks, tables.model().budget(), "the symmetries of the blocks") {
@@ -29,7 +29,7 @@ BlockOrbits::BlockOrbits(BlockTables& tables, const std::vector<Renaming>& gener
     orbit.assign(1, first);
     for (size_t i = 0; i < orbit.size(); ++i) {
       encoding.decode_block(orbit[i], digits.data());
-      for (const Renaming& generator : generators) {
+      for (const SlotRenaming& generator : generators) {
         Key key = 0;
         for (const int slot : layout.block_slots)
           key += generator.digit[slot][digits[slot]] * encoding.weight(generator.slot[slot]);
@@ -44,7 +44,7 @@ BlockOrbits::BlockOrbits(BlockTables& tables, const std::vector<Renaming>& gener
   }
 }
 
-uint32_t BlockOrbits::followed_by(uint32_t renaming, const Renaming& generator) {
+uint32_t BlockOrbits::followed_by(uint32_t renaming, const SlotRenaming& generator) {
   const auto [entry, fresh] = products_.try_emplace({renaming, &generator});
   if (!fresh) return entry->second;
   LaneRenaming product = *renamings_[renaming];
@@ -77,25 +77,30 @@ uint32_t BlockOrbits::number(const LaneRenaming& renaming) {
   return entry->second;
 }
 
-void BlockOrbits::copy_from_leader(uint64_t* set, uint64_t block, uint32_t version) {
-  const std::lock_guard lock(locks_[block % locks_.size()]);
-  Member& member = members_[block];
-  if (std::atomic_ref(member.version).load() > version) return;
+const uint64_t* BlockOrbits::image(uint64_t block, const uint64_t* of_leader) const {
   const Chunks all = tables_->all_chunks();
   thread_local std::vector<uint64_t> scratch;
   scratch.resize(2 * tables_->words() + 4 * chunk_words);
   uint64_t* renamed = scratch.data() + 2 * chunk_words;  // shifted loads reach past its ends
   uint64_t* missing = renamed + tables_->words() + 2 * chunk_words;
 
-  const uint64_t* source = set + member.leader * tables_->words();
-  for (const Stage& stage : stages_[member.renaming]) {
+  const uint64_t* source = of_leader;
+  for (const Stage& stage : stages_[members_[block].renaming]) {
     Chunks live = intersect(missing, all_lanes_, all_lanes_, all);
     for (const auto& [lanes, offset] : stage) strike(missing, live, {lanes, nullptr, {&offset, 1}}, {source});
     subtract(renamed, all_lanes_, missing, all);
     source = renamed;
   }
-  uint64_t* words = set + block * tables_->words();
-  intersect(words, source, source, all);
+  return source;
+}
+
+void BlockOrbits::copy_from_leader(uint64_t block, uint64_t* words, const uint64_t* of_leader,
+                                   uint32_t version) {
+  const std::lock_guard lock(locks_[block % locks_.size()]);
+  Member& member = members_[block];
+  if (std::atomic_ref(member.version).load() > version) return;
+  const uint64_t* renamed = image(block, of_leader);
+  intersect(words, renamed, renamed, tables_->all_chunks());
   std::atomic_ref(member.version).store(version + 1, std::memory_order_release);
 }
 

@@ -6,7 +6,6 @@
 // before update() has been called on it.
 #pragma once
 
-#include "checker/reduce/symmetry.hpp"
 #include "checker/sieve/block_tables.hpp"
 #include "core/support/zeroed_array.hpp"
 
@@ -14,16 +13,17 @@ namespace stabcheck {
 
 class BlockOrbits {
  public:
-  BlockOrbits(BlockTables& tables, const std::vector<Renaming>& generators);
+  BlockOrbits(BlockTables& tables, const std::vector<SlotRenaming>& generators);
 
   uint64_t leaders() const { return leader_count_; }
   uint64_t leader(uint64_t block) const { return members_[block].leader; }
 
-  // Makes a block the image of its leader, unless that was done for this version of the leader. Any thread
-  // may call it.
-  void update(uint64_t* set, uint64_t block, uint32_t version) {
+  // Any thread may call these two. The block's words, given its leader's: valid until the thread's next call.
+  const uint64_t* image(uint64_t block, const uint64_t* of_leader) const;
+  // Makes `words` that image, unless it was done for this version of the leader.
+  void update(uint64_t block, uint64_t* words, const uint64_t* of_leader, uint32_t version) {
     if (std::atomic_ref(members_[block].version).load(std::memory_order_acquire) <= version)
-      copy_from_leader(set, block, version);
+      copy_from_leader(block, words, of_leader, version);
   }
 
  private:
@@ -37,8 +37,8 @@ class BlockOrbits {
   using LaneRenaming = std::vector<std::vector<Digit>>;  // by lane slot and old digit
 
   uint32_t number(const LaneRenaming& renaming);
-  uint32_t followed_by(uint32_t renaming, const Renaming& generator);
-  void copy_from_leader(uint64_t* set, uint64_t block, uint32_t version);
+  uint32_t followed_by(uint32_t renaming, const SlotRenaming& generator);
+  void copy_from_leader(uint64_t block, uint64_t* words, const uint64_t* of_leader, uint32_t version);
 
   BlockTables* tables_;
   const uint64_t* all_lanes_;
@@ -47,7 +47,7 @@ class BlockOrbits {
   std::map<LaneRenaming, uint32_t> numbers_;
   std::vector<const LaneRenaming*> renamings_;
   std::vector<std::vector<Stage>> stages_;  // by renaming
-  std::map<std::pair<uint32_t, const Renaming*>, uint32_t> products_;
+  std::map<std::pair<uint32_t, const SlotRenaming*>, uint32_t> products_;
   std::array<std::mutex, 64> locks_;
 };
 

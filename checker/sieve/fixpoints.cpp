@@ -124,10 +124,9 @@ void spread_lanes(BlockVisit& visit, uint64_t* set, Mask lanes, int64_t offset, 
   }
 }
 
-void sweep_until_stable(const Fixpoint& fixpoint, Sweeper& sweeper, Reliance* reliance,
-                        const std::string& activity, const Sweeper::Visit& visit) {
+void sweep_until_stable(const Fixpoint& fixpoint, Sweeper& sweeper, const std::string& activity,
+                        const Sweeper::Visit& visit) {
   for (int number = 1; sweeper.sweep(activity + ", sweep " + std::to_string(number), visit); ++number) {
-    if (reliance != nullptr) reliance->synchronize();
     fixpoint.after_sweep();
   }
 }
@@ -161,31 +160,30 @@ void Fixpoint::add_sources() const {
 
 void Fixpoint::grow_backward() const {
   Sweeper sweeper(tables, slice, operation);
-  sweeper.reads({operation.all, operation.set});
   Reliance reliance(slice, tables.model().budget(), nullptr, nullptr);
-  sweep_until_stable(*this, sweeper, &reliance, "searching backwards", [&](BlockVisit& visit) {
-    return reliance.is_due(visit.block) && grow_block(visit, operation, reliance);
+  sweeper.reads({operation.all, operation.set}, &reliance.versions());
+  sweep_until_stable(*this, sweeper, "searching backwards", [&](BlockVisit& visit) {
+    return reliance.is_due(visit) && grow_block(visit, operation, reliance);
   });
 }
 
-bool Fixpoint::shrink() const {
+bool Fixpoint::shrink(BlockOrbits* orbits) const {
   KeySet& set = *operation.set;
   Sweeper sweeper(tables, slice, operation);
-  sweeper.reads({&set});
-  Reliance reliance(slice, tables.model().budget(), operation.orbits, set.words());
-  const auto leads = [&](uint64_t block) {
-    return operation.orbits == nullptr || operation.orbits->leader(block) == block;
-  };
-  sweep_until_stable(*this, sweeper, &reliance, "trimming", [&](BlockVisit& visit) {
-    return leads(visit.block) && reliance.is_due(visit.block) && shrink_block(visit, visit.in(set), reliance);
+  Reliance reliance(slice, tables.model().budget(), orbits, set.words());
+  sweeper.reads({&set}, &reliance.versions(), orbits);
+  const auto leads = [&](uint64_t block) { return orbits == nullptr || orbits->leader(block) == block; };
+  sweep_until_stable(*this, sweeper, "trimming", [&](BlockVisit& visit) {
+    return leads(visit.block) && reliance.is_due(visit) && shrink_block(visit, visit.in(set), reliance);
   });
   const bool any_left = sweeper.sweep("trimming", [&](BlockVisit& visit) {
     return leads(visit.block) &&
            intersect(visit.open.data(), visit.in(set), visit.in(set), tables.all_chunks()) != 0;
   });
-  if (any_left && operation.orbits != nullptr) {
+  if (any_left && orbits != nullptr) {
     sweeper.sweep("trimming", [&](BlockVisit& visit) {
       reliance.update(visit.block);
+      visit.adopt_borrowed(set);
       return false;
     });
   }
@@ -199,13 +197,13 @@ void Fixpoint::grow_forward() const {
   ZeroedArray<uint8_t> settled(slice.count + slice.room, budget, "the sieve's work list");
   const auto touch = [&](const uint64_t* word) { settled.store((word - set.words()) / slice.words, 0); };
   Sweeper sweeper(tables, slice, operation);
-  sweeper.writes(set, [&](uint64_t block) { settled.store(block - slice.first, 0); });
+  sweeper.writes(set, [&](uint64_t place) { settled.store(place, 0); });
 
   // A mark set too early only delays a block: the search ends on a sweep that ignores the marks.
   bool trust_marks = false;
   const auto visit_block = [&](BlockVisit& visit) {
-    if (trust_marks && settled.load(visit.block - slice.first) != 0) return false;
-    settled.store(visit.block - slice.first, 1);
+    if (trust_marks && settled.load(visit.place) != 0) return false;
+    settled.store(visit.place, 1);
     uint64_t* done = visit.in(expanded);
     uint64_t* fresh = visit.before.data();
     const auto spread = [&](const BlockStep& step) {
@@ -223,12 +221,12 @@ void Fixpoint::grow_forward() const {
       visit.cursor.for_each_group(fresh, visit.live, spread);
       if (!visit.is_incomplete()) unite(done, done, fresh, visit.live);
     }
-    if (visit.is_incomplete()) settled.store(visit.block - slice.first, 0);
+    if (visit.is_incomplete()) settled.store(visit.place, 0);
     return changed;
   };
   while (sweeper.sweep("exploring", visit_block)) {
     trust_marks = true;
-    sweep_until_stable(*this, sweeper, nullptr, "exploring", visit_block);
+    sweep_until_stable(*this, sweeper, "exploring", visit_block);
     trust_marks = false;
   }
 }

@@ -14,7 +14,7 @@ struct Fixpoint {
   void add_sources() const;
   void grow_backward() const;
   void grow_forward() const;
-  bool shrink() const;
+  bool shrink(BlockOrbits* orbits) const;  // may be null
 };
 
 }  // namespace stabcheck

@@ -5,44 +5,21 @@
 #include "core/support/bytes.hpp"
 
 namespace stabcheck {
+namespace {
 
-Slice::Slice(const DenseLayout& layout, Cluster* ranks)
-    : cluster(ranks), words(layout.block_bits / 64), blocks(layout.blocks) {
-  const int size = cluster == nullptr ? 1 : cluster->size();
-  share = (blocks + size - 1) / size;
-  first = first_of(cluster == nullptr ? 0 : cluster->rank());
-  count = std::min(share, blocks - first);
-  room = std::min(blocks - count, std::clamp<uint64_t>(count / 64, 512, 16384));
-}
-
-bool Halo::admit(std::span<const uint64_t> blocks) {
-  const auto fresh =
-      std::count_if(blocks.begin(), blocks.end(), [&](uint64_t block) { return !places_.contains(block); });
-  if (blocks_.size() + fresh > slice_->room) return false;
-  for (const uint64_t block : blocks) {
-    if (places_.try_emplace(block, blocks_.size()).second) blocks_.push_back(block);
-  }
-  return true;
-}
-
-void Halo::clear() {
-  blocks_.clear();
-  places_.clear();
-}
+using BlockWords = std::array<uint64_t, size_t{64} * chunk_words>;
 
 // Most blocks empty out as a fixpoint goes on, so only the chunks that hold something travel.
-void Halo::write_block(std::string& message, const uint64_t* words) const {
-  std::array<uint64_t, size_t{64} * chunk_words> copy;
+void write_block(std::string& message, const uint64_t* words, size_t count) {
+  BlockWords copy;
   const Chunks occupied =
-      intersect(copy.data(), words, words, bits_below(static_cast<int>(slice_->words / chunk_words)));
+      intersect(copy.data(), words, words, bits_below(static_cast<int>(count / chunk_words)));
   message += to_bytes(occupied);
   for (const int chunk : Ones(occupied)) {
     message.append(reinterpret_cast<const char*>(words + static_cast<size_t>(chunk) * chunk_words),
                    chunk_words * sizeof(uint64_t));
   }
 }
-
-namespace {
 
 void read_block(ByteReader& reader, uint64_t* words, size_t count) {
   std::fill_n(words, count, 0);
@@ -53,54 +30,109 @@ void read_block(ByteReader& reader, uint64_t* words, size_t count) {
 
 }  // namespace
 
-void Halo::borrow(std::span<uint64_t* const> sets) {
-  Cluster& cluster = *slice_->cluster;
-  std::vector<std::string> messages(cluster.size());
-  for (const uint64_t block : blocks_) messages[slice_->owner(block)] += to_bytes(block);
-  if (cluster.sum(static_cast<int64_t>(blocks_.size())) == 0) return;
+void Halo::reads(std::initializer_list<const KeySet*> sets, BlockVersions* versions,
+                 const BlockOrbits* orbits) {
+  for (const KeySet* set : sets) {
+    // Only the room for borrowed blocks is written, which is no part of the set.
+    if (set != nullptr) read_.push_back(const_cast<uint64_t*>(set->words()));
+  }
+  versions_ = versions;
+  orbits_ = orbits;
+}
 
-  const std::vector<std::string> requests = cluster.exchange(messages);
-  for (int rank = 0; rank < cluster.size(); ++rank) {
-    messages[rank].clear();
+void Halo::writes(KeySet& set, std::function<void(uint64_t)> on_change) {
+  written_ = set.words();
+  on_change_ = std::move(on_change);
+}
+
+void Halo::renew() {
+  ++loan_;
+  needed_ = 0;
+  missing_.clear();
+  if (is_written()) cell_of_.clear();
+}
+
+size_t Halo::vacate_cell() {
+  do {
+    oldest_ = (oldest_ + 1) % cells_.size();
+  } while (cells_[oldest_].loan == loan_);
+  const auto tenant = cell_of_.find(cells_[oldest_].block);
+  if (tenant != cell_of_.end() && tenant->second == oldest_) cell_of_.erase(tenant);
+  return oldest_;
+}
+
+bool Halo::admit(std::span<const uint64_t> blocks) {
+  if (needed_ + blocks.size() > cells_.size()) return false;
+  for (const uint64_t block : blocks) {
+    const bool is_new = !cell_of_.contains(block);
+    if (is_new) cell_of_.emplace(block, vacate_cell());
+    const size_t number = cell_of_.at(block);
+    Cell& cell = cells_[number];
+    if (cell.loan == loan_) continue;
+    cell.block = block;
+    cell.loan = loan_;
+    ++needed_;
+    if (is_new || is_stale(cell)) missing_.push_back(number);
+  }
+  return true;
+}
+
+void Halo::write_returns(std::vector<std::string>& messages) const {
+  if (!is_written()) return;
+  for (const size_t cell : missing_) {
+    std::string& message = messages[lender(cell)];
+    message += to_bytes(cells_[cell].block);
+    write_block(message, words_at(written_, slice_->count + cell), slice_->words);
+  }
+}
+
+void Halo::take_returns(std::string_view message) {
+  BlockWords added;
+  for (ByteReader reader{message}; !reader.bytes.empty();) {
+    const uint64_t place = slice_->place(reader.next<uint64_t>());
+    read_block(reader, added.data(), slice_->words);
+    uint64_t* words = words_at(written_, place);
+    unite(words, words, added.data(), bits_below(static_cast<int>(slice_->words / chunk_words)));
+    on_change_(place);
+  }
+}
+
+void Halo::write_requests(std::vector<std::string>& messages) const {
+  if (is_written()) return;
+  for (const size_t cell : missing_) messages[lender(cell)] += to_bytes(cells_[cell].block);
+}
+
+void Halo::lend_and_borrow(std::span<const std::string_view> requests, bool fills) {
+  std::vector<std::string> loans(slice_->ranks);
+  for (int rank = 0; rank < slice_->ranks; ++rank) {
+    loans[rank].reserve(requests[rank].size() * read_.size() * (slice_->words + 1));
     for (ByteReader reader{requests[rank]}; !reader.bytes.empty();) {
       const auto block = reader.next<uint64_t>();
-      for (const uint64_t* set : sets)
-        write_block(messages[rank], set + (block - slice_->first) * slice_->words);
+      for (uint64_t* set : read_) {
+        const uint64_t* words = words_at(set, slice_->place(origin(block)));
+        write_block(loans[rank], has_orbits() ? orbits_->image(block, words) : words, slice_->words);
+      }
     }
   }
-  const std::vector<std::string> replies = cluster.exchange(messages);
+  const std::vector<std::string> replies = slice_->cluster->exchange(loans);
+  if (!fills) return;
   std::vector<ByteReader> readers;
   for (const std::string& reply : replies) readers.push_back({reply});
-  for (size_t i = 0; i < blocks_.size(); ++i) {
-    for (uint64_t* set : sets)
-      read_block(readers[slice_->owner(blocks_[i])], set + (slice_->count + i) * slice_->words,
-                 slice_->words);
+  for (const size_t cell : missing_) {
+    cells_[cell].version = version(cells_[cell]);
+    for (uint64_t* set : read_)
+      read_block(readers[lender(cell)], words_at(set, slice_->count + cell), slice_->words);
   }
 }
 
-void Halo::blank(uint64_t* set) const {
-  std::fill_n(set + slice_->count * slice_->words, blocks_.size() * slice_->words, 0);
-}
-
-void Halo::give_back(uint64_t* set, const std::function<void(uint64_t)>& on_change) {
-  Cluster& cluster = *slice_->cluster;
-  std::vector<std::string> messages(cluster.size());
-  for (size_t i = 0; i < blocks_.size(); ++i) {
-    std::string& message = messages[slice_->owner(blocks_[i])];
-    message += to_bytes(blocks_[i]);
-    write_block(message, set + (slice_->count + i) * slice_->words);
-  }
-  if (cluster.sum(static_cast<int64_t>(blocks_.size())) == 0) return;
-
-  std::vector<uint64_t> added(slice_->words);
-  for (const std::string& message : cluster.exchange(messages)) {
-    for (ByteReader reader{message}; !reader.bytes.empty();) {
-      const auto block = reader.next<uint64_t>();
-      read_block(reader, added.data(), added.size());
-      uint64_t* words = set + (block - slice_->first) * slice_->words;
-      unite(words, words, added.data(), bits_below(static_cast<int>(slice_->words / chunk_words)));
-      on_change(block);
-    }
+void Halo::serve(std::span<const std::string_view> messages, bool any_borrows, bool fills) {
+  if (is_written()) {
+    for (const std::string_view message : messages) take_returns(message);
+    if (!fills) return;
+    for (const size_t cell : missing_)
+      std::fill_n(words_at(written_, slice_->count + cell), slice_->words, 0);
+  } else if (any_borrows) {
+    lend_and_borrow(messages, fills);
   }
 }
 

@@ -53,7 +53,7 @@ template <class Archive, class Op>
 void plain_parts(Archive& archive, Op& operation) {
   auto& steps = operation.steps;
   archive(operation.code, steps.focus, steps.rejects, steps.with_daemon, steps.with_env, steps.required,
-          steps.lingering_alone);
+          steps.lingering_alone, operation.by_orbits, operation.generators);
 }
 
 ByteWriter without_terms(const Operation& operation) {
@@ -85,9 +85,7 @@ Operation decode_operation(Terms& terms, std::string_view bytes, Selections& sel
 }
 
 std::string fingerprint(const Operation& operation) {
-  return without_terms(operation)(shape_hash(operation.formula), shape_hash(operation.steps.local),
-                                  operation.orbits != nullptr)
-      .bytes;
+  return without_terms(operation)(shape_hash(operation.formula), shape_hash(operation.steps.local)).bytes;
 }
 
 }  // namespace stabcheck

@@ -7,7 +7,13 @@
 
 namespace stabcheck {
 
-class BlockOrbits;
+// Of a Renaming, what acts on configurations.
+struct SlotRenaming {
+  std::vector<int> slot;
+  std::vector<std::vector<Digit>> digit;
+};
+
+STABCHECK_MEMBERS(SlotRenaming, slot, digit)
 
 // What becomes of a move with draws when a formula rejects some of its outcomes.
 enum class Rejects : uint8_t { outcome, move };
@@ -43,6 +49,9 @@ struct Operation {
     // without ending in a cycle of env steps inside a block. The result is whether any are left; if not,
     // `set` is spoilt.
     shrink,
+    // Finds the orbits of blocks under `generators`, which serve until the next `shrink`. The result is their
+    // number.
+    find_orbits,
   };
 
   Code code = Code::add;
@@ -52,7 +61,8 @@ struct Operation {
   Steps steps;
   const KeySet* all = nullptr;
   const KeySet* some = nullptr;
-  BlockOrbits* orbits = nullptr;  // `add` fills only the leaders, and `shrink` needs only those
+  bool by_orbits = false;  // `add` fills only the leaders, and `shrink` needs only those
+  std::vector<SlotRenaming> generators;
 };
 
 class Executor {
@@ -67,7 +77,7 @@ class Executor {
   virtual std::string summary() = 0;  // for -v; may be empty
 };
 
-// All but the sets and the orbits.
+// All but the sets.
 std::string encode_operation(const Operation& operation);
 Operation decode_operation(Terms& terms, std::string_view bytes, Selections& selections);
 // The same for equal operations, in whatever order their terms were made.

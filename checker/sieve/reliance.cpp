@@ -8,20 +8,19 @@ Reliance::Reliance(const Slice& slice, Budget& budget, BlockOrbits* orbits, uint
     : slice_(&slice),
       orbits_(orbits),
       set_(set),
-      versions_(slice.blocks, budget, "the sieve's work list"),
-      records_(slice.count, budget, "the sieve's work list"),
-      announced_(slice.cluster == nullptr ? 0 : slice.count) {}
+      versions_(slice, budget),
+      records_(slice.count, budget, "the sieve's work list") {}
 
-bool Reliance::is_due(uint64_t block) {
-  Record& entry = record(block);
+bool Reliance::is_due(const BlockVisit& visit) {
+  Record& entry = records_[visit.place];
   if (entry.is_complete) {
     uint32_t sum = 0;
-    for (int i = 0; i < entry.count; ++i) sum += version(entry.blocks[i]);
+    for (int i = 0; i < entry.count; ++i) sum += versions_.of(entry.blocks[i]);
     if (sum == entry.sum) return false;
   }
   entry.sum = 0;
   entry.count = 0;
-  entry.is_complete = versions_.size() <= std::numeric_limits<uint32_t>::max();
+  entry.is_complete = slice_->blocks <= std::numeric_limits<uint32_t>::max();
   return true;
 }
 
@@ -32,30 +31,10 @@ void Reliance::add(Record& entry, uint64_t block) {
     entry.is_complete = entry.count < entry.blocks.size();
     if (entry.is_complete) {
       entry.blocks[entry.count++] = static_cast<uint32_t>(leader);
-      entry.sum += version(leader);
+      entry.sum += versions_.of(leader);
     }
   }
   update(block);
-}
-
-// One bit for each block says whether it has changed, and the others count their own versions of it.
-void Reliance::synchronize() {
-  if (slice_->cluster == nullptr) return;
-  std::string changes((slice_->count + 7) / 8, 0);
-  for (uint64_t i = 0; i < slice_->count; ++i) {
-    const uint32_t now = versions_[slice_->first + i];
-    if (std::exchange(announced_[i], now) != now)
-      changes[i / 8] = static_cast<char>(changes[i / 8] | 1 << (i % 8));
-  }
-  const std::vector<std::string> messages(slice_->cluster->size(), changes);
-  slice_->cluster->sum(0);
-  const std::vector<std::string> all = slice_->cluster->exchange(messages);
-  for (int rank = 0; rank < slice_->cluster->size(); ++rank) {
-    for (size_t i = 0; rank != slice_->cluster->rank() && i < all[rank].size(); ++i) {
-      for (const int offset : Ones(static_cast<uint8_t>(all[rank][i])))
-        ++versions_[slice_->first_of(rank) + 8 * i + offset];
-    }
-  }
 }
 
 }  // namespace stabcheck

@@ -12,35 +12,35 @@ class Reliance {
   Reliance(const Slice& slice, Budget& budget, BlockOrbits* orbits, uint64_t* set);
 
   // Starts a new record if so.
-  bool is_due(uint64_t block);
-  void make_due(uint64_t block) { record(block).is_complete = false; }
-  void changed(uint64_t block) { std::atomic_ref(versions_[block]).fetch_add(1, std::memory_order_release); }
+  bool is_due(const BlockVisit& visit);
+  void changed(uint64_t block) { versions_.raise(block); }
+  BlockVersions& versions() { return versions_; }
 
   // Runs look(step), which reads where the step lands and tells whether that is to be relied on.
   template <class Look>
   void consult(BlockVisit& visit, const BlockStep& step, const Look& look) {
-    const BlockStep* reachable = visit.reach(step);
-    if (reachable == nullptr) return make_due(visit.block);
-    Record& entry = record(visit.block);
+    Record& entry = records_[visit.place];
     const uint32_t sum = entry.sum;
     const uint8_t count = entry.count;
     const bool was_complete = entry.is_complete;
     const Key key = visit.some_key(step);
     for (const int64_t offset : step.offsets) add(entry, (key + offset) / (slice_->words * 64));
-    if (!look(*reachable)) {
+    if (const BlockStep* reachable = visit.reach(step); reachable == nullptr) {
+      entry.is_complete = false;
+    } else if (!look(*reachable)) {
       entry.sum = sum;
       entry.count = count;
       entry.is_complete = was_complete;
     }
   }
 
-  // Brings a block that is no leader up to date.
+  // Brings a block that is no leader up to date, if this rank holds both.
   void update(uint64_t block) {
-    if (orbits_ != nullptr) orbits_->update(set_, block, version(orbits_->leader(block)));
+    const uint64_t leader = orbits_ == nullptr ? block : orbits_->leader(block);
+    if (leader == block || !slice_->holds(block) || !slice_->holds(leader)) return;
+    orbits_->update(block, set_ + slice_->place(block) * slice_->words,
+                    set_ + slice_->place(leader) * slice_->words, versions_.of(leader));
   }
-
-  // Collective, between sweeps: learns the other ranks' versions.
-  void synchronize();
 
  private:
   struct Record {
@@ -50,18 +50,13 @@ class Reliance {
     std::array<uint32_t, 14> blocks;
   };
 
-  Record& record(uint64_t block) { return records_[block - slice_->first]; }
-  uint32_t version(uint64_t block) {
-    return std::atomic_ref(versions_[block]).load(std::memory_order_acquire);
-  }
   void add(Record& entry, uint64_t block);
 
   const Slice* slice_;
   BlockOrbits* orbits_;
   uint64_t* set_;
-  ZeroedArray<uint32_t> versions_;  // of all the ranks' blocks
-  ZeroedArray<Record> records_;
-  std::vector<uint32_t> announced_;  // this rank's versions, as the others know them
+  BlockVersions versions_;
+  ZeroedArray<Record> records_;  // by place
 };
 
 }  // namespace stabcheck

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/cluster/partition.hpp"
+#include "checker/reduce/symmetry.hpp"
 #include "checker/sieve/step_formula.hpp"
 
 namespace stabcheck {
@@ -20,10 +21,10 @@ Sieve::Sieve(Model& model, const Encoding& encoding, Cluster* cluster, const Che
   }
 }
 
-KeySet Sieve::where(const KeySet* among, TermRef formula, BlockOrbits* only_leaders) {
+KeySet Sieve::where(const KeySet* among, TermRef formula, bool only_leaders) {
   KeySet result = executor_->empty_set();
   executor_->run(
-      {.code = Code::add, .set = &result, .formula = formula, .among = among, .orbits = only_leaders});
+      {.code = Code::add, .set = &result, .formula = formula, .among = among, .by_orbits = only_leaders});
   return result;
 }
 
@@ -126,7 +127,7 @@ class Sieve::Trimming {
   }
 
   // Tells whether anything is left.
-  bool run(const Selections& selections, Fairness fairness, BlockOrbits* orbits) {
+  bool run(const Selections& selections, Fairness fairness, bool by_orbits) {
     const Steps steps{&selections, local_, focus_, Rejects::move};
     Steps endless = steps;
     endless.lingering_alone = cycles_.reduce && focus_ == nil;
@@ -136,18 +137,18 @@ class Sieve::Trimming {
     for (int p = 0; p < model_.processes() && fairness != Fairness::none; ++p) {
       demands.emplace_back([&, p] { return demand_move(steps, p, fairness); });
     }
-    if (!shrink(endless, orbits)) return false;
+    if (!shrink(endless, by_orbits)) return false;
     for (size_t next = 0, met = 0; met < demands.size(); next = (next + 1) % demands.size(), ++met) {
       if (!demands[next]()) continue;
-      if (!shrink(endless, nullptr)) return false;
+      if (!shrink(endless, false)) return false;
       met = ~size_t{0};
     }
     return true;
   }
 
  private:
-  bool shrink(const Steps& steps, BlockOrbits* orbits) {
-    return executor_.run({.code = Code::shrink, .set = &set_, .steps = steps, .orbits = orbits}) != 0;
+  bool shrink(const Steps& steps, bool by_orbits) {
+    return executor_.run({.code = Code::shrink, .set = &set_, .steps = steps, .by_orbits = by_orbits}) != 0;
   }
 
   bool env_leaves_blocks() {
@@ -201,34 +202,34 @@ std::optional<KeySet> Sieve::recurrent(const KeySet* among, const Cycles& cycles
   Terms& terms = model_->terms();
   const StepPieces waiting = split_step_formula(*model_, cycles.waiting);
   KeySet set = where(among, terms.both(precondition(*model_, cycles.waiting), waiting.any_landing(terms)),
-                     cycles.orbits);
+                     cycles.by_orbits);
   if (cycles.daemon->everyone()) return set.empty() ? std::nullopt : std::optional(std::move(set));
 
   // The extra configurations of serialized steps could enable a process, so they must not count against
   // strong fairness; what is strongly fair is weakly fair, though.
   const bool two_stages = cycles.fairness == Fairness::strong && cycles.serial != cycles.daemon;
   Trimming trimming(*this, cycles, waiting, set);
-  if (!trimming.run(*cycles.serial, two_stages ? Fairness::weak : cycles.fairness, cycles.orbits)) return {};
-  if (two_stages && !trimming.run(*cycles.daemon, Fairness::strong, nullptr)) return {};
+  if (!trimming.run(*cycles.serial, two_stages ? Fairness::weak : cycles.fairness, cycles.by_orbits))
+    return {};
+  if (two_stages && !trimming.run(*cycles.daemon, Fairness::strong, false)) return {};
   return set;
 }
 
-std::unique_ptr<BlockOrbits> Sieve::block_orbits(std::span<const TermRef> formulas, int fixed,
-                                                 int64_t effort) {
+uint64_t Sieve::find_orbits(std::span<const TermRef> formulas, int fixed, int64_t effort) {
   const DenseLayout& layout = encoding_->layout();
-  if (is_partitioned() || layout.blocks == 1 || layout.blocks > std::numeric_limits<uint32_t>::max())
-    return nullptr;
+  if (layout.blocks == 1 || layout.blocks > std::numeric_limits<uint32_t>::max()) return 0;
   std::vector<int> kept;
   if (fixed != nil) kept.push_back(fixed);
   for (const int slot : layout.lane_slots) {
     if (model_->radix(slot) > 1) kept.push_back(model_->inputs().process(slot));
   }
-  std::vector<Renaming> generators = SymmetryFinder(*model_, effort).of_both(formulas, kept);
-  std::erase_if(generators, [&](const Renaming& renaming) {
-    return std::any_of(layout.lane_slots.begin(), layout.lane_slots.end(),
-                       [&](int slot) { return renaming.slot[slot] != slot && model_->radix(slot) > 1; });
-  });
-  return generators.empty() ? nullptr : std::make_unique<BlockOrbits>(local_->tables(), generators);
+  Operation search{Code::find_orbits};
+  for (const Renaming& renaming : SymmetryFinder(*model_, effort).of_both(formulas, kept)) {
+    const auto moves = [&](int slot) { return renaming.slot[slot] != slot && model_->radix(slot) > 1; };
+    if (std::ranges::none_of(layout.lane_slots, moves))
+      search.generators.push_back({renaming.slot, renaming.digit});
+  }
+  return search.generators.empty() ? 0 : executor_->run(search);
 }
 
 }  // namespace stabcheck

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "checker/sieve/block_engine.hpp"
-#include "checker/sieve/block_orbits.hpp"
 
 namespace stabcheck {
 
@@ -20,7 +19,7 @@ class Sieve {
   std::string summary() { return executor_->summary(); }
 
   // Exact, for a formula about one configuration.
-  KeySet where(const KeySet* among, TermRef formula, BlockOrbits* only_leaders = nullptr);
+  KeySet where(const KeySet* among, TermRef formula, bool only_leaders = false);
   bool meets(const KeySet* among, TermRef formula);
   uint64_t count(TermRef formula, const KeySet* among = nullptr, const KeySet* also_in = nullptr);
   KeySet few_where(const KeySet* among, TermRef formula);  // hashed; not when partitioned
@@ -45,14 +44,14 @@ class Sieve {
     const Selections* daemon;
     const Selections* serial;  // fewer selections that do as well unless fairness is strong; may be `daemon`
     bool reduce;
-    BlockOrbits* orbits;  // that preserve `among` and `waiting`; may be null
+    bool by_orbits;  // find_orbits() has just found some that preserve `among` and `waiting`
   };
   // Those of `among` that may lie in a bad end component: the fixpoint of Emerson and Lei (1986), with draws.
   // Nothing if there are none.
   std::optional<KeySet> recurrent(const KeySet* among, const Cycles& cycles);
 
-  // The symmetries of the blocks that preserve these formulas, if there are any.
-  std::unique_ptr<BlockOrbits> block_orbits(std::span<const TermRef> formulas, int fixed, int64_t effort);
+  // The number of orbits of blocks under the symmetries that preserve these formulas, or 0 if none is found.
+  uint64_t find_orbits(std::span<const TermRef> formulas, int fixed, int64_t effort);
 
  private:
   class Trimming;

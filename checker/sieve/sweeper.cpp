@@ -14,6 +14,7 @@ BlockVisit::BlockVisit(BlockTables& block_tables, const StepFilter& filter, cons
       before(block_tables.words()),
       slice_(&slice),
       halo_(&halo),
+      first_of_piece_(slice.first),
       spare_(block_tables.words() + size_t{4} * chunk_words) {}
 
 Key BlockVisit::some_key(const BlockStep& step) const {
@@ -22,120 +23,116 @@ Key BlockVisit::some_key(const BlockStep& step) const {
   return (block * slice_->words + word) * 64 + std::countr_zero(step.lanes.words[word]);
 }
 
+void BlockVisit::begin(uint64_t place_in_slice) {
+  place = place_in_slice;
+  if (place - piece_ >= slice_->width) {
+    piece_ = place - place % slice_->width;
+    first_of_piece_ = slice_->block_at(piece_);
+  }
+  block = first_of_piece_ + place - piece_;
+  wanted_.clear();
+  incomplete_ = false;
+}
+
+std::optional<uint64_t> BlockVisit::place_of(uint64_t target) {
+  if (!halo_->is_foreign(target)) return slice_->place(target);
+  if (wanted_.empty() || wanted_.back() != target) wanted_.push_back(target);
+  const std::optional<uint64_t> borrowed = halo_->place(target);
+  incomplete_ = incomplete_ || !borrowed;
+  return borrowed;
+}
+
+void BlockVisit::adopt_borrowed(KeySet& set) {
+  if (const uint64_t copy = place_of(block).value_or(place); copy != place)
+    std::copy_n(set.words() + copy * slice_->words, slice_->words, in(set));
+}
+
 const BlockStep* BlockVisit::redirect(const BlockStep& step) {
   const uint64_t block_bits = slice_->words * 64;
   const Key key = some_key(step);
+  const auto stays_in_piece = [&](int64_t offset) {
+    return key + offset - first_of_piece_ * block_bits < slice_->width * block_bits;
+  };
+  if (!halo_->has_orbits() && std::ranges::all_of(step.offsets, stays_in_piece)) return &step;
   bool at_hand = true;
   offsets_.assign(step.offsets.begin(), step.offsets.end());
   for (int64_t& offset : offsets_) {
     const uint64_t target = (key + offset) / block_bits;
-    if (slice_->holds(target)) continue;
-    if (wanted_.empty() || wanted_.back() != target) wanted_.push_back(target);
-    const std::optional<uint64_t> place = halo_->place(target);
-    at_hand = at_hand && place;
-    if (place) offset += static_cast<int64_t>((slice_->first + *place - target) * block_bits);
+    const std::optional<uint64_t> there = place_of(target);
+    at_hand = at_hand && there;
+    if (there) offset += static_cast<int64_t>((*there - place - (target - block)) * block_bits);
   }
-  incomplete_ = incomplete_ || !at_hand;
   redirected_ = {step.lanes, step.also, offsets_};
   return at_hand ? &redirected_ : nullptr;
 }
 
 Sweeper::Sweeper(BlockTables& tables, const Slice& slice, const Operation& operation)
-    : tables_(&tables), slice_(&slice), filter_(tables, operation.steps, operation.formula), halo_(slice) {}
-
-void Sweeper::reads(std::initializer_list<const KeySet*> sets) {
-  for (const KeySet* set : sets) {
-    // Only the room for borrowed blocks is written, which is no part of the set.
-    if (set != nullptr) read_.push_back(const_cast<uint64_t*>(set->words()));
-  }
-}
+    : tables_(&tables),
+      slice_(&slice),
+      filter_(tables, operation.steps, operation.formula),
+      rounds_(slice),
+      visits_(thread_count()) {}
 
 void Sweeper::writes(KeySet& set, std::function<void(uint64_t)> on_change) {
-  written_ = set.words();
-  on_change_ = std::move(on_change);
+  rounds_.halo().writes(set, std::move(on_change));
   descending_ = false;
 }
 
-void Sweeper::visit_blocks(uint64_t count, const std::function<uint64_t(uint64_t)>& block_at,
-                           const Visit& visit) {
-  parallel_workers(count, std::clamp<uint64_t>(count / (uint64_t{32} * thread_count()), 4, 128), [&] {
-    return [&, scratch = std::make_shared<BlockVisit>(*tables_, filter_, *slice_, halo_)](uint64_t begin,
-                                                                                          uint64_t end) {
-      bool any = false;
-      for (uint64_t i = begin; i < end; ++i) {
-        scratch->block = block_at(i);
-        scratch->place_ = (scratch->block - slice_->first) * slice_->words;
-        scratch->wanted_.clear();
-        any = visit(*scratch) || any;
-        if (!std::exchange(scratch->incomplete_, false)) continue;
-        const std::lock_guard lock(mutex_);
-        deferred_.push_back({scratch->block, scratch->wanted_});
-      }
-      if (any) changed_ = true;
-      climb_ += scratch->cursor.take_climb();
-      tables_->model().budget().advance((end - begin) * tables_->encoding().layout().lanes);
-    };
+uint64_t Sweeper::place_at(uint64_t turn) const {
+  uint64_t step = turn + slice_->count - lag_;
+  while (step >= slice_->count) step -= slice_->count;
+  return descending_ ? slice_->count - 1 - step : step;
+}
+
+// Turns are handed out in order, so those that are taken before a pause are the first ones.
+uint64_t Sweeper::take_turns(uint64_t count, const std::function<uint64_t(uint64_t)>& turn_at,
+                             const std::function<bool()>& pause, const Visit& visit) {
+  const uint64_t grain = pause ? 4 : std::clamp<uint64_t>(count / (32 * visits_.size()), 4, 128);
+  std::atomic<uint64_t> next = 0;
+  parallel_for(std::min<uint64_t>(visits_.size(), (count + grain - 1) / grain), 1,
+               [&](uint64_t thread, uint64_t) {
+                 std::unique_ptr<BlockVisit>& own = visits_[thread];
+                 if (!own) own = std::make_unique<BlockVisit>(*tables_, filter_, *slice_, rounds_.halo());
+                 bool any = false;
+                 for (uint64_t begin = 0; (begin = next.fetch_add(grain)) < count;) {
+                   const uint64_t end = std::min(count, begin + grain);
+                   for (uint64_t i = begin; i < end; ++i) {
+                     const uint64_t turn = turn_at(i);
+                     own->begin(place_at(turn));
+                     any = visit(*own) || any;
+                     if (own->is_incomplete()) rounds_.defer(turn, own->wanted_);
+                   }
+                   tables_->model().budget().advance((end - begin) * tables_->encoding().layout().lanes);
+                   if (pause && pause()) break;
+                 }
+                 if (any) changed_ = true;
+                 climb_ += own->cursor.take_climb();
+               });
+  return std::min(count, next.load());
+}
+
+// The ranks form a pipeline: each is one stripe behind the rank whose pieces come before its own, and begins
+// with the stripes that this leaves over. So a change travels as far in one sweep as it would on one rank.
+void Sweeper::sweep_in_rounds(const Visit& visit) {
+  const int behind = descending_ ? slice_->ranks - 1 - slice_->rank : slice_->rank;
+  lag_ = behind % slice_->stripes * slice_->width;
+  const bool is_fixpoint = rounds_.halo().is_written() || rounds_.halo().versions() != nullptr;
+  std::optional<int> ahead;
+  if (is_fixpoint && behind > 0) ahead = slice_->rank + (descending_ ? 1 : -1);
+  rounds_.sweep(ahead, [&](uint64_t count, const auto& turn_at, const auto& pause) {
+    return take_turns(count, turn_at, pause, visit);
   });
-}
-
-// A block's wants only grow from one try to the next, so it is done in the end.
-std::vector<uint64_t> Sweeper::admit_deferred() {
-  for (Deferred& entry : deferred_) {
-    std::vector<uint64_t>& wanted = entry.wanted;
-    if (const auto earlier = retried_.find(entry.block); earlier != retried_.end()) {
-      wanted.insert(wanted.end(), earlier->second.begin(), earlier->second.end());
-    }
-    std::sort(wanted.begin(), wanted.end());
-    wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
-  }
-  halo_.clear();
-  retried_.clear();
-  std::vector<uint64_t> blocks;
-  for (; !deferred_.empty() && halo_.admit(deferred_[0].wanted); deferred_.pop_front()) {
-    blocks.push_back(deferred_[0].block);
-    retried_.emplace(deferred_[0].block, std::move(deferred_[0].wanted));
-  }
-  if (blocks.empty() && !deferred_.empty())
-    throw CutShort("the steps of one block lead to more blocks than a rank can borrow");
-  return blocks;
-}
-
-// Rounds are cut by time, so that no rank waits long for one whose blocks are heavier.
-void Sweeper::sweep_in_rounds(const std::function<uint64_t(uint64_t)>& block_at, const Visit& visit) {
-  constexpr std::chrono::milliseconds round_time(4);
-  uint64_t next = 0;
-  do {
-    const std::vector<uint64_t> retries = admit_deferred();
-    if (written_ == nullptr) halo_.borrow(read_);
-    if (written_ != nullptr) halo_.blank(written_);
-    const auto deadline = Budget::Clock::now() + round_time;
-    visit_blocks(
-        retries.size(), [&](uint64_t i) { return retries[i]; }, visit);
-    while (next < slice_->count && deferred_.size() < slice_->room / 2 + 1 &&
-           Budget::Clock::now() < deadline) {
-      const uint64_t batch = std::min<uint64_t>(slice_->count - next, uint64_t{128} * thread_count());
-      visit_blocks(
-          batch, [&](uint64_t i) { return block_at(next + i); }, visit);
-      next += batch;
-    }
-    if (written_ != nullptr) halo_.give_back(written_, on_change_);
-  } while (slice_->cluster->sum(next < slice_->count || !deferred_.empty() ? 1 : 0) != 0);
-  retried_.clear();
 }
 
 bool Sweeper::sweep(const std::string& activity, const Visit& visit) {
   tables_->model().budget().begin(activity, slice_->count * tables_->encoding().layout().lanes);
-  const auto block_at = [this](uint64_t i) {
-    return slice_->first + (descending_ ? slice_->count - 1 - i : i);
-  };
-  if (slice_->cluster == nullptr) {
-    visit_blocks(slice_->count, block_at, visit);
+  if (slice_->ranks == 1) {
+    take_turns(slice_->count, std::identity(), {}, visit);
   } else {
-    sweep_in_rounds(block_at, visit);
+    sweep_in_rounds(visit);
   }
-  descending_ = (climb_ >= 0) == (written_ == nullptr);
-  const bool changed = changed_.exchange(false);
-  return slice_->cluster == nullptr ? changed : slice_->cluster->sum(changed ? 1 : 0) != 0;
+  descending_ = (slice_->total(climb_) >= 0) != rounds_.halo().is_written();
+  return slice_->total(changed_.exchange(false) ? 1 : 0) != 0;
 }
 
 }  // namespace stabcheck

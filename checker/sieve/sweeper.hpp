@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checker/sieve/block_cursor.hpp"
-#include "checker/sieve/halo.hpp"
+#include "checker/sieve/rounds.hpp"
 
 namespace stabcheck {
 
@@ -17,8 +17,10 @@ class BlockVisit {
     return live != 0;
   }
 
-  const uint64_t* in(const KeySet* set) const { return set == nullptr ? nullptr : set->words() + place_; }
-  uint64_t* in(KeySet& set) const { return set.words() + place_; }
+  const uint64_t* in(const KeySet* set) const {
+    return set == nullptr ? nullptr : set->words() + place * slice_->words;
+  }
+  uint64_t* in(KeySet& set) const { return set.words() + place * slice_->words; }
   const uint64_t* or_everything(const KeySet* set) const {
     return set != nullptr ? in(set) : tables.all_lanes().words;
   }
@@ -32,11 +34,15 @@ class BlockVisit {
   // The step, with offsets that lead to borrowed blocks where it leaves the slice. Null if one of those is
   // not at hand: the visit must then do nothing that the step could make wrong, and will be repeated.
   const BlockStep* reach(const BlockStep& step) { return slice_->room == 0 ? &step : redirect(step); }
+  // Overwrites the block with its borrowed copy, if that is the one that counts. It too may have to be
+  // repeated.
+  void adopt_borrowed(KeySet& set);
   bool is_incomplete() const { return incomplete_; }
 
   BlockTables& tables;
   BlockCursor cursor;
   uint64_t block = 0;
+  uint64_t place = 0;  // in the slice
   std::vector<uint64_t> open;
   Chunks live = 0;
   std::vector<uint64_t> before;
@@ -44,11 +50,14 @@ class BlockVisit {
  private:
   friend class Sweeper;
 
+  void begin(uint64_t place_in_slice);
+  std::optional<uint64_t> place_of(uint64_t target);
   const BlockStep* redirect(const BlockStep& step);
 
   const Slice* slice_;
   const Halo* halo_;
-  size_t place_ = 0;
+  uint64_t piece_ = 0;           // the first place of the one that holds the block
+  uint64_t first_of_piece_ = 0;  // and its first block
   std::vector<uint64_t> spare_;
   std::vector<int64_t> offsets_;
   BlockStep redirected_;
@@ -62,8 +71,11 @@ class Sweeper {
 
   Sweeper(BlockTables& tables, const Slice& slice, const Operation& operation);
 
-  // The sets in which steps land: read, or else the one that is added to.
-  void reads(std::initializer_list<const KeySet*> sets);
+  // For a cluster: the sets in which steps land, as for Halo.
+  void reads(std::initializer_list<const KeySet*> sets, BlockVersions* versions = nullptr,
+             const BlockOrbits* orbits = nullptr) {
+    rounds_.halo().reads(sets, versions, orbits);
+  }
   void writes(KeySet& set, std::function<void(uint64_t)> on_change);
 
   // Tells whether a visit, on any rank, returned true. Long runs are mostly counters that go one way, so a
@@ -72,28 +84,20 @@ class Sweeper {
   bool sweep(const std::string& activity, const Visit& visit);
 
  private:
-  struct Deferred {
-    uint64_t block;
-    std::vector<uint64_t> wanted;  // ascending
-  };
-
-  void visit_blocks(uint64_t count, const std::function<uint64_t(uint64_t)>& block_at, const Visit& visit);
-  void sweep_in_rounds(const std::function<uint64_t(uint64_t)>& block_at, const Visit& visit);
-  std::vector<uint64_t> admit_deferred();
+  uint64_t place_at(uint64_t turn) const;
+  uint64_t take_turns(uint64_t count, const std::function<uint64_t(uint64_t)>& turn_at,
+                      const std::function<bool()>& pause, const Visit& visit);
+  void sweep_in_rounds(const Visit& visit);
 
   BlockTables* tables_;
   const Slice* slice_;
   StepFilter filter_;
-  Halo halo_;
-  std::vector<uint64_t*> read_;
-  uint64_t* written_ = nullptr;
-  std::function<void(uint64_t)> on_change_;
+  Rounds rounds_;
   bool descending_ = true;
+  uint64_t lag_ = 0;  // in turns
   std::atomic<bool> changed_ = false;
   std::atomic<int64_t> climb_ = 0;
-  std::mutex mutex_;
-  std::deque<Deferred> deferred_;
-  std::map<uint64_t, std::vector<uint64_t>> retried_;  // in this round: what each block has wanted so far
+  std::vector<std::unique_ptr<BlockVisit>> visits_;  // one for each thread
 };
 
 }  // namespace stabcheck

@@ -116,6 +116,7 @@ def test_a_trace_too_large_for_the_memory_is_not_parsed(stabcheck):
     [
         "check slex -g complete:3 -p exclusion",
         "check coloring -g connected:8 -d all",
+        "check coloring -g ring:19 -p convergence --no-reduce",
         "check long.stab -p low --search random --steps 1000000000",
         "measure coloring -g ring:12 --no-reduce",
         "measure dijkstra_k -g ring:8 --no-reduce --unit rounds",

@@ -1,6 +1,9 @@
 // Under mpirun: with every dense space divided among the ranks, the results are those of one process, on the
-// table of expected values and on seeded random protocols. usage: mpi_partition_check STRIDE CASES
+// table of expected values and on seeded random protocols.
+// usage: mpi_partition_check STRIDE CASES
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "checker/job/dealer.hpp"
 #include "checker/job/wire.hpp"
@@ -13,11 +16,24 @@
 namespace stabcheck::testing {
 namespace {
 
+// How many searches had a divided space, and how many of those used block symmetry.
+struct Coverage {
+  uint64_t divided = 0;
+  uint64_t symmetric = 0;
+
+  void add(const tool::Answer& answer) {
+    const auto uses = [&](const char* name) {
+      return std::ranges::count_if(answer.techniques,
+                                   [&](const Technique& one) { return one.used && one.name == name; });
+    };
+    divided += uses("partition");
+    symmetric += std::min(uses("partition"), uses("block symmetry"));
+  }
+};
+
 // All of an answer but its timing and methods. Which witness is found may differ, so each is replayed
 // instead.
-std::string essence(tool::Answer answer, int& divided) {
-  for (const Technique& technique : answer.techniques)
-    divided += technique.name == "partition" && technique.used ? 1 : 0;
+std::string essence(const tool::Answer& answer) {
   std::string text = fmt::format("{} conclusive={} legitimate={}", answer.error, answer.conclusive(),
                                  answer.legitimate.value_or(0));
   for (const std::string& action : answer.never_enabled) text += " never " + action;
@@ -48,22 +64,25 @@ tool::Task task_of(const Case& tested, int block) {
 
 int compare_with_one_process(Cluster& cluster, int stride, uint64_t cases) {
   std::vector<std::string> faults = wrong_rows({.force_block = 64, .cluster = &cluster}, 300'000, stride);
-  int divided = 0;
+  Coverage coverage;
   for (uint64_t seed = 1; seed <= cases; ++seed) {
     const Case tested = random_case(seed);
     tool::Task task = task_of(tested, seed % 2 == 0 ? 4 : 30);
     Budget budget;
-    const std::string alone = essence(tool::solve(task, budget), divided);
+    const std::string alone = essence(tool::solve(task, budget));
     task.options.cluster = &cluster;
-    const std::string together = essence(tool::solve(task, budget), divided);
+    const tool::Answer answer = tool::solve(task, budget);
+    coverage.add(answer);
+    const std::string together = essence(answer);
     if (alone != together)
       faults.push_back(
           fmt::format("seed {}:\n{}\nalone: {}\ntogether: {}", seed, tested.text, alone, together));
   }
-  if (cluster.size() > 1 && divided < static_cast<int>(cases / 2))
-    faults.emplace_back("too few spaces were divided");
+  if (cluster.size() > 1 && (coverage.divided < cases / 2 || coverage.symmetric < cases / 20))
+    faults.emplace_back("too few spaces were divided, or too few of them were symmetric");
   for (const std::string& fault : faults) fmt::print("{}\n", fault);
-  fmt::print("{} ranks, {} random spaces divided, {} faults\n", cluster.size(), divided, faults.size());
+  fmt::print("{} ranks, {} random spaces divided, {} with block symmetry, {} faults\n", cluster.size(),
+             coverage.divided, coverage.symmetric, faults.size());
   cluster.send_to_all(to_bytes(Order::quit));
   return faults.empty() ? 0 : 1;
 }

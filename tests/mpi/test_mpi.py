@@ -31,6 +31,7 @@ def run(command, status):
 def test_divided_spaces_give_the_results_of_one_process(ranks):
     stride = max(1, round((11 + 2 * ranks) / SCALE))
     done = run([*mpirun(ranks, "tests/mpi_partition_check"), str(stride), str(round(30 * SCALE))], 0)
+    print(done.stdout)
     assert f"{ranks} ranks" in done.stdout
     assert ", 0 faults" in done.stdout
 
@@ -57,6 +58,22 @@ def test_a_counterexample_from_a_divided_space_replays(tmp_path):
     run([BUILD / "stabcheck", "replay", trace], 0)
 
 
+# Large enough that borrowed blocks go out of date and lose their room.
+@pytest.mark.parametrize(
+    ("ranks", "threads", "words", "status"),
+    [
+        (2, 2, "check dijkstra_3 -g ring:16 -d central", 0),
+        (3, 1, "check dijkstra_k -g ring:9 -D K=8 -d central -p convergence", 0),
+        (2, 2, "check unison -g ring:7 -D alpha=2 -p convergence", 1),
+        (3, 2, "measure dijkstra_k -g ring:8 -d central --histogram", 0),
+    ],
+)
+def test_a_large_divided_space_gives_the_output_of_one_process(ranks, threads, words, status):
+    together = run([*mpirun(ranks), *words.split(), "-j", str(threads), "-v"], status)
+    assert f"partition: used: {ranks} ranks" in together.stderr
+    assert together.stdout == run([BUILD / "stabcheck", *words.split()], status).stdout
+
+
 def test_ranks_finish_what_one_process_has_no_memory_for():
     words = [
         "check",
@@ -81,7 +98,7 @@ def test_bad_input_is_reported_once():
 
 
 def test_a_lost_rank_fails_the_job():
-    command = [*mpirun(3), "check", "dijkstra_3", "-g", "ring:20", "-d", "central", "-p", "convergence"]
+    command = [*mpirun(3), "check", "dijkstra_3", "-g", "ring:20", "-d", "central", "--no-reduce"]
     with subprocess.Popen(
         command, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as job:
