@@ -47,6 +47,38 @@ BUGS = [
     ),
     ("take strong fairness for weak", "analysis/end_components.hpp", "fairness == Fairness::weak", "true"),
     ("keep a disabled process in its round", "measure/race.hpp", "still_enabled(waiting)", "waiting"),
+    (
+        "merge nodes whose starts differ",
+        "reduce/node_orbits.cpp",
+        "std::array{start}",
+        "std::array{model.terms().yes()}",
+    ),
+    (
+        "merge nodes whose formulas differ",
+        "reduce/node_orbits.cpp",
+        "symmetries.maps(renaming, a, b)",
+        "true",
+    ),
+    (
+        "copy a time to an orbit that the goal does not respect",
+        "measure/measure.cpp",
+        "std::array{clock.until}",
+        "std::array{model_.terms().yes()}",
+    ),
+    ("copy a time without renaming who waits", "reduce/orbits.hpp", "orbits_->processes_[i][p]", "p"),
+    (
+        "copy blocks to an orbit that the starts do not respect",
+        "analysis/liveness.cpp",
+        "formulas.push_back(territory_.start_formula)",
+        "void()",
+    ),
+    (
+        "try every move only alone",
+        "sieve/block_cursor.hpp",
+        "single.lingers && filter_->lingering_alone",
+        "filter_->lingering_alone",
+    ),
+    ("try a watched move that may change nothing only alone", "sieve/sieve.cpp", "focus_ == nil", "true"),
 ]
 SWITCH = """#include <cstdlib>
 inline bool planted(int bug) {

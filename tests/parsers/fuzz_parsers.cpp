@@ -18,7 +18,8 @@ namespace stabcheck {
 namespace {
 
 constexpr uint64_t fuzz_memory = 64 << 20;
-constexpr auto fuzz_time = std::chrono::milliseconds(100);
+// The time is for the parsers, not for the searches behind them.
+constexpr auto fuzz_time = std::chrono::milliseconds(10);
 
 // For readers that take a path.
 std::string as_file(const std::string& bytes) {
