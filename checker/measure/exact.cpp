@@ -211,7 +211,8 @@ class PolicyIteration {
   }
 
   // False if nothing leaves the states. Then they cost nothing, and their values stay 0.
-  bool solve_equations(const std::vector<uint32_t>& states, const std::function<Equation(uint32_t)>& equation_of) {
+  bool solve_equations(const std::vector<uint32_t>& states,
+                       const std::function<Equation(uint32_t)>& equation_of) {
     const size_t size = states.size();
     if (size > largest_exact_component) {
       throw CutShort("--exact takes components of at most " + std::to_string(largest_exact_component) +

@@ -1,5 +1,7 @@
 """check --certificate, verify, and gate --certify."""
 
+from conftest import ROOT
+
 
 def test_a_certificate_covers_what_holds(stabcheck):
     protocol = stabcheck.counter("property low: always forall p in nodes: p.x < top\n")
@@ -8,6 +10,12 @@ def test_a_certificate_covers_what_holds(stabcheck):
     assert "counter on path:2 (top=3), distributed weakly fair daemon" in report
     assert "arrives holds (16 configurations)" in report
     assert "low" not in report
+
+
+def test_a_stored_certificate_of_format_version_1_verifies(stabcheck):
+    report = stabcheck("verify", ROOT / "tests/data/certificate_version_1.cert").stdout
+    assert "stored on complete:2, central strongly fair daemon" in report
+    assert report.count("holds (16 configurations)") == 9
 
 
 def test_a_changed_protocol_or_file_is_refused(stabcheck):

@@ -1,10 +1,8 @@
 // What only large instances reach: early stops, wide domains and checkpoints.
 #include "checker/checker.hpp"
-#include "checker/sieve/checkpoints.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/instances.hpp"
-
-#include <map>
+#include "tests/support/store_in_memory.hpp"
 
 namespace stabcheck::testing {
 namespace {
@@ -12,31 +10,6 @@ namespace {
 CheckResult first_property(const Instance& instance, const Options& options) {
   Budget budget;
   return check(instance, {0}, options, budget);
-}
-
-// Saves after every sweep, and stops the search at a given save.
-struct StoreInMemory {
-  StoreInMemory() {
-    store.interval = {};
-    store.load = [this](const std::string& work, const std::string& part) {
-      return saved.contains(work + part) ? std::optional(saved[work + part]) : std::nullopt;
-    };
-    store.save = [this](const std::string& work, const std::string& part, std::string_view bytes) {
-      saved[work + part] = bytes;
-      if (++saves == stop_at) throw CutShort("stopped");
-    };
-  }
-
-  CheckpointStore store;
-  std::map<std::string, std::string> saved;
-  int saves = 0;
-  int stop_at = 0;
-};
-
-bool was_resumed(const CheckResult& result) {
-  return std::any_of(result.techniques.begin(), result.techniques.end(), [](const Technique& technique) {
-    return technique.detail.find("resumed") != std::string::npos;
-  });
 }
 
 }  // namespace
@@ -96,15 +69,15 @@ TEST_CASE("a fixpoint goes on from its checkpoint, and from no other's") {
     memory.stop_at = 3;
     CHECK(convergence(k, memory).properties[0].verdict == Verdict::unknown);
     memory.stop_at = 0;
-    CHECK_FALSE(was_resumed(convergence("3", memory)));
+    CHECK_FALSE(was_resumed(convergence("3", memory).techniques));
 
     const CheckResult resumed = convergence(k, memory);
-    CHECK(was_resumed(resumed));
+    CHECK(was_resumed(resumed.techniques));
     CHECK(resumed.properties[0].verdict == verdict);
 
     for (auto& entry : memory.saved) entry.second[entry.second.size() / 2] ^= 1;
     const CheckResult damaged = convergence(k, memory);
-    CHECK_FALSE(was_resumed(damaged));
+    CHECK_FALSE(was_resumed(damaged.techniques));
     CHECK(damaged.properties[0].verdict == verdict);
   }
 }

@@ -82,8 +82,10 @@ int main(int argc, char** argv) try {
   app.add_option("--failures", campaign.most_failures, "Stop after this many disagreements");
   app.add_option("--seconds", campaign.seconds, "Begin no seed after this long; 0 for no limit");
   app.add_option("--out", campaign.folder, "The folder for shrunk protocols");
-  app.add_flag_callback("--small", [&] { campaign.size = CaseSize::small; }, "Smaller instances, many more a second");
-  app.add_flag_callback("--large", [&] { campaign.size = CaseSize::large; }, "Larger instances, without rounds");
+  app.add_flag_callback(
+      "--small", [&] { campaign.size = CaseSize::small; }, "Smaller instances, many more a second");
+  app.add_flag_callback(
+      "--large", [&] { campaign.size = CaseSize::large; }, "Larger instances, without rounds");
   app.add_flag("--print", campaign.print, "Print each protocol before it is tried, to find one that crashes");
   app.add_flag("--reference-only", campaign.reference_only, "Only replay the reference engine's witnesses");
   CLI11_PARSE(app, argc, argv);

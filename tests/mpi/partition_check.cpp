@@ -1,10 +1,11 @@
 // Under mpirun: with every dense space divided among the ranks, the results are those of one process, on the
-// table of expected values and on seeded random protocols.
+// table of expected values and on seeded random protocols, also when a search is stopped and resumed.
 // usage: mpi_partition_check STRIDE CASES
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "checker/cluster/partition.hpp"
 #include "checker/job/dealer.hpp"
 #include "checker/job/wire.hpp"
 #include "core/support/bytes.hpp"
@@ -12,14 +13,16 @@
 #include "tests/support/expected.hpp"
 #include "tests/support/instances.hpp"
 #include "tests/support/random_cases.hpp"
+#include "tests/support/store_in_memory.hpp"
 
 namespace stabcheck::testing {
 namespace {
 
-// How many searches had a divided space, and how many of those used block symmetry.
+// How many searches had a divided space, how many of those used block symmetry, and how many were resumed.
 struct Coverage {
   uint64_t divided = 0;
   uint64_t symmetric = 0;
+  uint64_t resumed = 0;
 
   void add(const tool::Answer& answer) {
     const auto uses = [&](const char* name) {
@@ -28,6 +31,7 @@ struct Coverage {
     };
     divided += uses("partition");
     symmetric += std::min(uses("partition"), uses("block symmetry"));
+    resumed += was_resumed(answer.techniques) ? 1 : 0;
   }
 };
 
@@ -62,8 +66,9 @@ tool::Task task_of(const Case& tested, int block) {
           {.adversary = tested.adversary, .engine = Engine::dense, .force_block = block}};
 }
 
-int compare_with_one_process(Cluster& cluster, int stride, uint64_t cases) {
-  std::vector<std::string> faults = wrong_rows({.force_block = 64, .cluster = &cluster}, 300'000, stride);
+// Returns what went wrong.
+std::vector<std::string> compare_with_one_process(Cluster& cluster, uint64_t cases, StoreInMemory* memory) {
+  std::vector<std::string> faults;
   Coverage coverage;
   for (uint64_t seed = 1; seed <= cases; ++seed) {
     const Case tested = random_case(seed);
@@ -71,6 +76,12 @@ int compare_with_one_process(Cluster& cluster, int stride, uint64_t cases) {
     Budget budget;
     const std::string alone = essence(tool::solve(task, budget));
     task.options.cluster = &cluster;
+    if (memory != nullptr) {
+      task.options.checkpoints = &memory->store;
+      memory->stop_at = memory->saves + 1 + static_cast<int>(seed % 5);
+      tool::solve(task, budget);
+      memory->stop_at = 0;
+    }
     const tool::Answer answer = tool::solve(task, budget);
     coverage.add(answer);
     const std::string together = essence(answer);
@@ -80,11 +91,34 @@ int compare_with_one_process(Cluster& cluster, int stride, uint64_t cases) {
   }
   if (cluster.size() > 1 && (coverage.divided < cases / 2 || coverage.symmetric < cases / 20))
     faults.emplace_back("too few spaces were divided, or too few of them were symmetric");
-  for (const std::string& fault : faults) fmt::print("{}\n", fault);
-  fmt::print("{} ranks, {} random spaces divided, {} with block symmetry, {} faults\n", cluster.size(),
-             coverage.divided, coverage.symmetric, faults.size());
+  if (memory != nullptr && coverage.resumed < cases / 4) faults.emplace_back("too few searches were resumed");
+  fmt::print("{} random cases: {} spaces divided, {} with block symmetry, {} resumed\n", cases,
+             coverage.divided, coverage.symmetric, coverage.resumed);
   cluster.send_to_all(to_bytes(Order::quit));
+  return faults;
+}
+
+// Either all ranks keep checkpoints or none does, so there are two phases, and each ends with Order::quit.
+int lead(Cluster& cluster, int stride, uint64_t cases) {
+  std::vector<std::string> faults = wrong_rows({.force_block = 64, .cluster = &cluster}, 300'000, stride);
+  StoreInMemory memory;
+  for (StoreInMemory* store : {static_cast<StoreInMemory*>(nullptr), &memory})
+    std::ranges::move(compare_with_one_process(cluster, cases, store), std::back_inserter(faults));
+  for (const std::string& fault : faults) fmt::print("{}\n", fault);
+  fmt::print("{} ranks, {} faults\n", cluster.size(), faults.size());
   return faults.empty() ? 0 : 1;
+}
+
+int follow(Cluster& cluster) {
+  Budget budget;
+  tool::serve(cluster, "", budget);
+  StoreInMemory memory;
+  for (;;) {
+    const std::string message = cluster.receive(0);
+    ByteReader reader{message};
+    if (reader.next<Order>() == Order::quit) return 0;
+    serve_partition(cluster, reader.bytes, budget, &memory.store);
+  }
 }
 
 }  // namespace
@@ -93,10 +127,7 @@ int compare_with_one_process(Cluster& cluster, int stride, uint64_t cases) {
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   return stabcheck::run_under_mpi([&](stabcheck::Cluster& cluster) {
-    if (cluster.rank() == 0)
-      return stabcheck::testing::compare_with_one_process(cluster, std::stoi(argv[1]), std::stoull(argv[2]));
-    stabcheck::Budget budget;
-    stabcheck::tool::serve(cluster, "", budget);
-    return 0;
+    return cluster.rank() == 0 ? stabcheck::testing::lead(cluster, std::stoi(argv[1]), std::stoull(argv[2]))
+                               : stabcheck::testing::follow(cluster);
   });
 }

@@ -93,6 +93,20 @@ def test_ranks_finish_what_one_process_has_no_memory_for():
         assert result["properties"][0]["verdict"] == verdict
 
 
+def test_a_stopped_job_goes_on_from_every_rank_s_checkpoint(tmp_path):
+    words = ["check", "dijkstra_3", "-g", "ring:19", "-d", "central", "-p", "convergence", "-j", "1"]
+    command = [*mpirun(2), *words, "--resume", tmp_path]
+    # A fixpoint is saved once it has run for a second, and a slow machine takes a while to begin it.
+    for seconds in "2", "4", "8", "16":
+        assert "holds" not in run([*command, "--timeout", seconds], 3).stdout
+        if list(tmp_path.glob("*.0-0.checkpoint")) and list(tmp_path.glob("*.1-0.checkpoint")):
+            break
+    else:
+        pytest.fail("a rank saved no checkpoint")
+    assert "resumed from checkpoints" in run([*command, "-v"], 0).stderr
+    assert not list(tmp_path.glob("*.checkpoint"))
+
+
 def test_bad_input_is_reported_once():
     assert run([*mpirun(3), "check", "unison", "-g", "ring:1"], 2).stderr.count("stabcheck: error") == 1
 
