@@ -21,17 +21,6 @@ struct StepFilter : Steps {
 // One for each thread.
 class BlockCursor {
  public:
-  struct Single {
-    Mask lanes;
-    const uint64_t* also;
-    uint64_t action_bits;
-    uint32_t first_offset;
-    uint32_t outcomes;
-    bool is_env;
-    bool leaves;  // some outcome is in another block
-    bool lingers;
-  };
-
   BlockCursor(BlockTables& tables, const StepFilter& filter);
 
   // Clears the `lanes` that the filter's `from` rules out, and tells which `live` chunks are left. If none
@@ -41,31 +30,35 @@ class BlockCursor {
   // Since the last call: the moves that added 1 to a digit of the block, less those that took 1 away.
   int64_t take_climb() { return std::exchange(climb_, 0); }
 
-  // The steps of one mover, the env steps and the idle step.
   std::span<const Single> singles() const {
     return std::span(singles_).subspan(wanted_.first, wanted_.second - wanted_.first);
   }
-  BlockStep step(const Single& single) const {
-    return {single.lanes, single.also, {offsets_.data() + single.first_offset, single.outcomes}};
-  }
+  // Equal for two blocks only if their singles that stay inside are equal, but for `also` and the idle step.
+  const std::vector<const void*>& inner_moves() const { return inner_moves_; }
 
   // Calls visit(step) on the steps of several movers from the lanes of `care`. The visitor may clear chunks
   // of `live`.
   bool has_groups() const { return has_groups_; }
   template <class Visit>
   void for_each_group(const uint64_t* care, const Chunks& live, const Visit& visit) {
-    if (has_groups_) extend(filter_->selections->none_yet(), 0, {care, live}, live, visit);
+    if (has_groups_) extend<true>(filter_->selections->none_yet(), 0, {care, live}, live, visit);
+  }
+  template <class Visit>
+  void for_each_inner_group(const uint64_t* care, const Chunks& live, const Visit& visit) {
+    if (has_groups_) extend<false>(filter_->selections->none_yet(), 0, {care, live}, live, visit);
   }
 
  private:
   struct Level {
-    std::vector<uint64_t> lanes;
+    Scratch lanes;
     std::vector<int64_t> offsets;
+    bool leaves = false;
   };
 
   void add_moves(size_t actor);
+  void add_writing(const BlockMove& move, bool is_env, std::span<int64_t> offsets);
 
-  template <class Visit>
+  template <bool MayLeave, class Visit>
   void extend(const Selections::Prefix& prefix, ProcessSet movers, Mask lanes, const Chunks& live,
               const Visit& visit) {
     const Selections& selections = *filter_->selections;
@@ -80,18 +73,20 @@ class BlockCursor {
       const bool extensible = (longer.extensions & joining_) != 0;
       for (uint32_t i = first_single_[p]; (complete || extensible) && i < first_single_[p + 1]; ++i) {
         const Single& single = singles_[i];
-        Chunks occupied = lanes.occupied & live & single.lanes.occupied;
-        if (occupied == 0 || !may_join(single)) continue;
-        occupied = intersect(level.lanes.data(), lanes.words, single.lanes.words, occupied);
-        if (occupied == 0) continue;
+        const Chunks occupied = lanes.occupied & live & single.lanes.occupied;
+        if (occupied == 0 || !may_join(single) || (!MayLeave && single.leaves)) continue;
+        Mask joint{lanes.words, occupied};
+        if (single.lanes.words != tables_->all_lanes().words)
+          joint = {level.lanes.data(), intersect(level.lanes.data(), lanes.words, single.lanes.words, occupied)};
+        if (joint.occupied == 0) continue;
         level.offsets.clear();
         for (const int64_t earlier : levels_[depth].offsets) {
-          for (const int64_t offset : step(single).offsets) level.offsets.push_back(earlier + offset);
+          for (const int64_t offset : single.offsets) level.offsets.push_back(earlier + offset);
         }
+        level.leaves = levels_[depth].leaves || single.leaves;
         poll_after(level.offsets.size());
-        const Mask joint{level.lanes.data(), occupied};
-        if (complete) visit(BlockStep{joint, has_focus ? nullptr : unmoved_, level.offsets});
-        if (extensible) extend(longer, movers | bit(p), joint, live, visit);
+        if (complete) visit(BlockStep{joint, has_focus ? nullptr : unmoved_, level.offsets, level.leaves});
+        if (extensible) extend<MayLeave>(longer, movers | bit(p), joint, live, visit);
       }
     }
   }
@@ -114,7 +109,8 @@ class BlockCursor {
   std::vector<Single> singles_;
   std::vector<uint32_t> first_single_;  // by process
   std::pair<size_t, size_t> wanted_;
-  std::vector<int64_t> offsets_;
+  std::vector<std::vector<int64_t>> offsets_;  // by actor
+  std::vector<const void*> inner_moves_;
   int64_t climb_ = 0;
   size_t unpolled_ = 0;
   ProcessSet joining_ = 0;

@@ -17,7 +17,7 @@ void BlockEngine::for_each_mask(const Operation& scope,
   budget.begin("evaluating a formula", slice_.count * lanes);
   parallel_for(slice_.count, 512, [&](uint64_t begin, uint64_t end) {
     std::vector<Digit> digits(tables_.model().slots());
-    std::vector<uint64_t> scratch(2 * slice_.words);
+    Scratch scratch(2 * slice_.words);
     for (uint64_t i = begin; i < end && !stopped.load(std::memory_order_relaxed); ++i) {
       const uint64_t block = slice_.block_at(i);
       if (orbits != nullptr && orbits->leader(block) != block) continue;

@@ -79,7 +79,7 @@ uint32_t BlockOrbits::number(const LaneRenaming& renaming) {
 
 const uint64_t* BlockOrbits::image(uint64_t block, const uint64_t* of_leader) const {
   const Chunks all = tables_->all_chunks();
-  thread_local std::vector<uint64_t> scratch;
+  thread_local Scratch scratch;
   scratch.resize(2 * tables_->words() + 4 * chunk_words);
   uint64_t* renamed = scratch.data() + 2 * chunk_words;  // shifted loads reach past its ends
   uint64_t* missing = renamed + tables_->words() + 2 * chunk_words;

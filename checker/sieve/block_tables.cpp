@@ -128,7 +128,7 @@ Moves BlockTables::filtered_moves(TermRef entry) {
 }
 
 // Pushes masks down the entry's diagram over the lane slots, a level at a time so that paths merge.
-std::vector<BlockMove> BlockTables::block_moves(TermRef entry) {
+BlockMoves BlockTables::block_moves(TermRef entry) {
   std::map<std::pair<int64_t, uint32_t>, std::pair<const Node*, Words>> open;
   const auto lanes_of = [&](const Node* node) -> Words& {
     const int64_t level = node->is_leaf() ? std::numeric_limits<int64_t>::max() : lane_order_(node->input);
@@ -161,10 +161,25 @@ std::vector<BlockMove> BlockTables::block_moves(TermRef entry) {
       unite(below.data(), below.data(), part.data(), occupied);
     }
   }
+  return store(groups, entry->operands[entry_is_env]->is_true());
+}
 
-  std::vector<BlockMove> moves;
-  for (const auto& [outcomes, group] : groups) moves.push_back({store(group.first), group.second, outcomes});
-  model_->terms().charge(moves.size() * sizeof(BlockMove));
+BlockMoves BlockTables::store(const Groups& groups, bool is_env) {
+  Terms& terms = model_->terms();
+  BlockMoves moves;
+  for (const auto& [outcomes, group] : groups) {
+    const auto& [words, action_bits] = group;
+    if (std::ranges::any_of(outcomes, [](const auto& outcome) { return !outcome.writes.empty(); })) {
+      moves.writing.push_back({store(words), action_bits, outcomes});
+      moves.outcomes += outcomes.size();
+      continue;
+    }
+    const std::span shifts(static_cast<int64_t*>(terms.allocate(outcomes.size() * sizeof(int64_t), alignof(int64_t))),
+                           outcomes.size());
+    std::ranges::transform(outcomes, shifts.begin(), &BlockMove::Outcome::shift);
+    moves.inner.push_back({{store(words), nullptr, shifts}, action_bits, is_env, std::ranges::count(shifts, 0) != 0});
+  }
+  terms.charge(moves.writing.size() * sizeof(BlockMove) + moves.inner.size() * sizeof(Single));
   return moves;
 }
 

@@ -9,6 +9,15 @@
 
 namespace stabcheck {
 
+// A step of one mover, an env step, or the idle step.
+struct Single : BlockStep {
+  bool is_still() const { return offsets.size() == 1 && lingers; }
+
+  uint64_t action_bits = 0;
+  bool is_env = false;
+  bool lingers = false;  // some outcome changes nothing
+};
+
 // A move that some lanes of a block have in common.
 struct BlockMove {
   struct Outcome {
@@ -26,10 +35,17 @@ struct BlockMove {
   SmallVector<Outcome, 1> outcomes;
 };
 
+// One actor's moves in a block.
+struct BlockMoves {
+  std::vector<Single> inner;       // those that write only lane slots
+  std::vector<BlockMove> writing;  // the others, whose offsets depend on the block
+  size_t outcomes = 0;             // of `writing`
+};
+
 class BlockTables {
  public:
   struct Table {
-    Diagram<std::vector<BlockMove>>* diagram = nullptr;
+    Diagram<BlockMoves>* diagram = nullptr;
     const Node* root = nullptr;
   };
 
@@ -60,7 +76,8 @@ class BlockTables {
   Mask lanes_with(int slot, Digit digit) { return lanes_with(slot, digit, digit); }
   Mask lanes_where(TermRef term);
   Moves filtered_moves(TermRef entry);
-  std::vector<BlockMove> block_moves(TermRef entry);
+  BlockMoves block_moves(TermRef entry);
+  BlockMoves store(const Groups& groups, bool is_env);
   void add_move(const Move& move, std::span<const int> written, const Words& lanes, Groups& groups);
 
   Model* model_;
@@ -75,7 +92,7 @@ class BlockTables {
   Mask all_lanes_;
   Diagram<Mask> predicates_;
   Diagram<Moves> lane_moves_;
-  Diagram<std::vector<BlockMove>> block_moves_;
+  Diagram<BlockMoves> block_moves_;
 };
 
 }  // namespace stabcheck

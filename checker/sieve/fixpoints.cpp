@@ -1,58 +1,68 @@
 #include "checker/sieve/fixpoints.hpp"
 
+#include "checker/sieve/inner_steps.hpp"
 #include "checker/sieve/reliance.hpp"
 
 namespace stabcheck {
 namespace {
 
-using Single = BlockCursor::Single;
-
-template <class Wanted, class Take>
-void for_each_single(BlockVisit& visit, const Wanted& is_wanted, const Take& take) {
-  for (const Single& single : visit.cursor.singles()) {
-    if (is_wanted(single) && (single.lanes.occupied & visit.live) != 0) take(visit.cursor.step(single));
-  }
-}
-
 bool leaves_block(const Single& single) { return single.leaves; }
-bool stays_in_block(const Single& single) { return !single.leaves; }
 
-// Moves the lanes of `before` that are no longer open into the set.
-void add_struck(BlockVisit& visit, uint64_t* set, Chunks were_live) {
-  unite(set, set, visit.before.data(),
-        subtract(visit.before.data(), visit.before.data(), visit.open.data(), were_live));
+// The lanes of the set that are not open.
+Closure settled_lanes(BlockVisit& visit, const uint64_t* set) {
+  uint64_t* settled = visit.padded_spare();
+  return {settled, {settled}, intersect(settled, set, set, visit.tables.all_chunks() & ~visit.live) |
+                       subtract(settled, set, visit.open.data(), visit.live)};
 }
 
-// Strikes the lanes from which env steps inside the block lead to one that is not open.
-void strike_env_paths(BlockVisit& visit, const uint64_t* set) {
-  uint64_t* settled = visit.padded_spare();
-  for (bool hit = true; std::exchange(hit, false);) {
-    bool fresh = false;
-    const auto is_inner_env = [](const Single& single) { return single.is_env && !single.leaves; };
-    for_each_single(visit, is_inner_env, [&](const BlockStep& step) {
-      if (!std::exchange(fresh, true)) {
-        intersect(settled, set, set, visit.tables.all_chunks() & ~visit.live);
-        subtract(settled, set, visit.open.data(), visit.live);
-      }
-      hit = strike(visit.open.data(), visit.live, step, {set, settled}) || hit;
-    });
+// Without inner cycles, a lane stays only if inner steps lead from it to one that is settled. That search takes
+// a few passes, where peeling takes as many as the longest inner path has steps.
+template <class StrikeAndRely>
+void strike_ancestors_of_settled(BlockVisit& visit, const uint64_t* set, const StrikeAndRely& strike_and_rely) {
+  for_each_single(
+      visit, [](const Single& single) { return single.is_still() && !single.is_env; },
+      [&](const BlockStep& step) { strike(visit.open.data(), visit.live, step, {}); });
+  Closure settled = settled_lanes(visit, set);
+  settled.close(visit);
+  if (!visit.cursor.has_groups() || visit.live == 0) return;
+  bool left = false;
+  const auto absorb = [&](const BlockStep& step) { settled.fresh |= settled.absorb(visit, step); };
+  visit.cursor.for_each_group(visit.open.data(), visit.live, [&](const BlockStep& step) {
+    if (!step.leaves) return absorb(step);
+    left = strike_and_rely(step) || left;
+  });
+  if (left) settled = settled_lanes(visit, set);
+  while (settled.fresh != 0 && visit.live != 0) {
+    settled.close(visit);
+    visit.cursor.for_each_inner_group(visit.open.data(), visit.live, absorb);
   }
 }
 
 // Tells whether it took anything out of the block.
-bool shrink_block(BlockVisit& visit, uint64_t* set, Reliance& reliance) {
+bool shrink_block(BlockVisit& visit, uint64_t* set, Reliance& reliance, InnerCycles& cycles) {
   uint64_t* open = visit.open.data();
   visit.live = intersect(open, set, set, visit.tables.all_chunks());
   if (!visit.go()) return false;
   const auto strike_open = [&](const BlockStep& step) { return strike(open, visit.live, step, {set}); };
-  const auto strike_and_rely = [&](const BlockStep& step) { reliance.consult(visit, step, strike_open); };
+  const auto strike_and_rely = [&](const BlockStep& step) { return reliance.consult(visit, step, strike_open); };
+  const auto remove_open = [&] {
+    if (visit.live == 0 || visit.is_incomplete()) return false;
+    subtract(set, set, open, visit.live);
+    reliance.changed(visit.block);
+    return true;
+  };
   for_each_single(visit, leaves_block, strike_and_rely);
+  if (visit.live == 0 || visit.is_incomplete()) return false;
+  if (cycles.are_absent(visit)) {
+    strike_ancestors_of_settled(visit, set, strike_and_rely);
+    return remove_open();
+  }
 
   // The rest rely on this block, so they are tried again after each removal.
   uint64_t* doubtful = visit.before.data();
   Chunks doubts = intersect(doubtful, open, open, visit.live);
   bool changed = false;
-  while (doubts != 0 && !visit.is_incomplete()) {
+  while (doubts != 0) {
     for_each_single(
         visit, [](const Single& single) { return !single.leaves && !single.is_env; }, strike_open);
     if (visit.live != 0 && visit.cursor.has_groups()) {
@@ -61,10 +71,12 @@ bool shrink_block(BlockVisit& visit, uint64_t* set, Reliance& reliance) {
       subtract(visit.padded_spare(), visit.padded_spare(), open, tried);
       subtract(doubtful, doubtful, visit.padded_spare(), tried);
     }
-    strike_env_paths(visit, set);
-    if (visit.live == 0 || visit.is_incomplete()) break;
-    subtract(set, set, open, visit.live);
-    reliance.changed(visit.block);
+    if (visit.live != 0 && visit.tables.model().has_env()) {
+      Closure settled = settled_lanes(visit, set);
+      settled.landing = {set, settled.lanes};
+      settled.close(visit, true);
+    }
+    if (!remove_open()) break;
     changed = true;
     doubts = visit.live = intersect(open, doubtful, set, doubts);
   }
@@ -76,32 +88,23 @@ bool grow_block(BlockVisit& visit, const Operation& operation, Reliance& relianc
   uint64_t* open = visit.open.data();
   visit.live = subtract(open, visit.or_everything(operation.among), set, visit.tables.all_chunks());
   if (!visit.go()) return false;
-  const Chunks were_live = intersect(visit.before.data(), open, open, visit.live);
-  bool hit = false;
-  bool changed = false;
+  Closure closure{set, {visit.in(operation.all), set}, visit.tables.all_chunks()};
+  Chunks gained = 0;
   // What does not land in the set today may do so later, so every step is relied on.
-  const auto strike_open = [&](const BlockStep& step) {
-    hit = strike(open, visit.live, step, {visit.in(operation.all), set}) || hit;
-    return true;
+  const auto absorb_and_rely = [&](const BlockStep& step) {
+    reliance.consult(visit, step, [&](const BlockStep& reachable) {
+      gained |= closure.absorb(visit, reachable);
+      return true;
+    });
   };
-  const auto strike_and_rely = [&](const BlockStep& step) { reliance.consult(visit, step, strike_open); };
-  const auto commit = [&] {
-    if (!std::exchange(hit, false)) return false;
-    add_struck(visit, set, were_live);
-    intersect(visit.before.data(), open, open, were_live);
-    reliance.changed(visit.block);
-    return changed = true;
-  };
-  const auto close_inside = [&] {
-    do {
-      for_each_single(visit, stays_in_block, strike_open);
-    } while (commit());
-  };
-  for_each_single(visit, leaves_block, strike_and_rely);
-  commit();
-  close_inside();
-  visit.cursor.for_each_group(open, visit.live, strike_and_rely);
-  if (commit()) close_inside();
+  for_each_single(visit, leaves_block, absorb_and_rely);
+  bool changed = closure.close(visit) || gained != 0;
+  gained = 0;
+  visit.cursor.for_each_group(open, visit.live, absorb_and_rely);
+  closure.fresh = gained;
+  closure.close(visit);
+  changed = changed || gained != 0;
+  if (changed) reliance.changed(visit.block);
   return changed;
 }
 
@@ -142,18 +145,14 @@ void Fixpoint::add_sources() const {
     const uint64_t* lanes = visit.or_everything(operation.among);
     visit.live = intersect(open, lanes, lanes, tables.all_chunks());
     if (!visit.go()) return false;
-    const Chunks were_live = intersect(visit.before.data(), open, open, visit.live);
-    bool hit = false;
+    const Landing landing{visit.in(operation.all), visit.in(operation.some)};
     const auto try_step = [&](const BlockStep& step) {
-      const BlockStep* reachable = lands_anywhere ? &step : visit.reach(step);
-      hit = (reachable != nullptr &&
-             strike(open, visit.live, *reachable, {visit.in(operation.all), visit.in(operation.some)})) ||
-            hit;
+      if (const BlockStep* reachable = lands_anywhere ? &step : visit.reach(step); reachable != nullptr)
+        transfer(open, visit.live, *reachable, landing, visit.in(*operation.set));
     };
     for_each_single(
         visit, [](const Single&) { return true; }, try_step);
     visit.cursor.for_each_group(open, visit.live, try_step);
-    if (hit) add_struck(visit, visit.in(*operation.set), were_live);
     return false;
   });
 }
@@ -171,10 +170,11 @@ bool Fixpoint::shrink(BlockOrbits* orbits) const {
   KeySet& set = *operation.set;
   Sweeper sweeper(tables, slice, operation);
   Reliance reliance(slice, tables.model().budget(), orbits, set.words());
+  InnerCycles cycles(tables.model().budget());
   sweeper.reads({&set}, &reliance.versions(), orbits);
   const auto leads = [&](uint64_t block) { return orbits == nullptr || orbits->leader(block) == block; };
   sweep_until_stable(*this, sweeper, "trimming", [&](BlockVisit& visit) {
-    return leads(visit.block) && reliance.is_due(visit) && shrink_block(visit, visit.in(set), reliance);
+    return leads(visit.block) && reliance.is_due(visit) && shrink_block(visit, visit.in(set), reliance, cycles);
   });
   const bool any_left = sweeper.sweep("trimming", [&](BlockVisit& visit) {
     return leads(visit.block) &&

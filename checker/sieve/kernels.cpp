@@ -1,5 +1,7 @@
 #include "checker/sieve/kernels.hpp"
 
+#include <array>
+
 #include "core/support/bits.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -25,30 +27,42 @@ HWY_INLINE Vector load_shifted(const uint64_t* words, int64_t offset) {
   return hn::Or(hn::ShiftRightSame(low, shift), hn::ShiftLeftSame(hn::LoadU(Tag(), from + 1), 64 - shift));
 }
 
+// Returns the chunks that were hit. The others get no store, on which the next shifted load would stall.
 template <class Lands>
-HWY_INLINE bool strike_where(uint64_t* open, Chunks& live, const BlockStep& step, const Lands& lands) {
+HWY_INLINE Chunks strike_where(uint64_t* open, Chunks& live, const BlockStep& step, const Lands& lands,
+                               uint64_t* gains) {
   const Tag tag;
   const uint64_t* lanes = step.lanes.words;
   const uint64_t* also = step.also != nullptr ? step.also : lanes;
-  Vector hits = hn::Zero(tag);
+  Chunks struck = 0;
   Chunks emptied = 0;
   for (Chunks todo = live & step.lanes.occupied; todo != 0; todo &= todo - 1) {
     const int chunk = std::countr_zero(todo);
+    const size_t first = static_cast<size_t>(chunk) * chunk_words;
+    HWY_ALIGN std::array<uint64_t, chunk_words> hits;
+    Vector any = hn::Zero(tag);
+    for (size_t part = 0; part < chunk_words; part += hn::Lanes(tag)) {
+      const size_t i = first + part;
+      const Vector hit = hn::And(hn::And(hn::LoadU(tag, open + i), lands(i)),
+                                 hn::And(hn::LoadU(tag, lanes + i), hn::LoadU(tag, also + i)));
+      hn::Store(hit, tag, &hits[part]);
+      any = hn::Or(any, hit);
+    }
+    if (!has_ones(any)) continue;
     Vector left = hn::Zero(tag);
     for (size_t part = 0; part < chunk_words; part += hn::Lanes(tag)) {
-      const size_t i = static_cast<size_t>(chunk) * chunk_words + part;
-      const Vector before = hn::LoadU(tag, open + i);
-      const Vector hit =
-          hn::And(hn::And(before, lands(i)), hn::And(hn::LoadU(tag, lanes + i), hn::LoadU(tag, also + i)));
-      const Vector after = hn::Xor(before, hit);
+      const size_t i = first + part;
+      const Vector hit = hn::Load(tag, &hits[part]);
+      const Vector after = hn::Xor(hn::LoadU(tag, open + i), hit);
       hn::StoreU(after, tag, open + i);
-      hits = hn::Or(hits, hit);
       left = hn::Or(left, after);
+      if (gains != nullptr) hn::StoreU(hn::Or(hn::LoadU(tag, gains + i), hit), tag, gains + i);
     }
+    struck |= Chunks{1} << chunk;
     emptied |= Chunks{!has_ones(left)} << chunk;
   }
   live &= ~emptied;
-  return has_ones(hits);
+  return struck;
 }
 
 struct Anywhere {
@@ -78,12 +92,13 @@ struct Outcomes {
   }
 };
 
-bool strike_chunks(uint64_t* open, Chunks& live, const BlockStep& step, Landing landing) {
+Chunks strike_chunks(uint64_t* open, Chunks& live, const BlockStep& step, Landing landing, uint64_t* gains) {
   // Where both are given, `some` lies within `all`.
   const uint64_t* target = landing.some != nullptr ? landing.some : landing.all;
-  if (target == nullptr) return strike_where(open, live, step, Anywhere{});
-  if (step.offsets.size() == 1) return strike_where(open, live, step, OneOutcome{target, step.offsets[0]});
-  return strike_where(open, live, step, Outcomes{landing, step.offsets});
+  if (target == nullptr) return strike_where(open, live, step, Anywhere{}, gains);
+  if (step.offsets.size() == 1)
+    return strike_where(open, live, step, OneOutcome{target, step.offsets[0]}, gains);
+  return strike_where(open, live, step, Outcomes{landing, step.offsets}, gains);
 }
 
 template <bool Complement, bool Union>
@@ -119,7 +134,7 @@ namespace stabcheck {
 
 HWY_EXPORT(target_kernels);
 
-Kernels best_kernels() { return HWY_DYNAMIC_DISPATCH(target_kernels)(); }
+const Kernels kernels = HWY_DYNAMIC_DISPATCH(target_kernels)();
 
 }  // namespace stabcheck
 #endif

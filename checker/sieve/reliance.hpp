@@ -16,22 +16,22 @@ class Reliance {
   void changed(uint64_t block) { versions_.raise(block); }
   BlockVersions& versions() { return versions_; }
 
-  // Runs look(step), which reads where the step lands and tells whether that is to be relied on.
+  // Runs look(step), which reads where the step lands and tells whether that is to be relied on. So does
+  // this.
   template <class Look>
-  void consult(BlockVisit& visit, const BlockStep& step, const Look& look) {
+  bool consult(BlockVisit& visit, const BlockStep& step, const Look& look) {
     Record& entry = records_[visit.place];
     const uint32_t sum = entry.sum;
     const uint8_t count = entry.count;
     const bool was_complete = entry.is_complete;
     const Key key = visit.some_key(step);
     for (const int64_t offset : step.offsets) add(entry, (key + offset) / (slice_->words * 64));
-    if (const BlockStep* reachable = visit.reach(step); reachable == nullptr) {
-      entry.is_complete = false;
-    } else if (!look(*reachable)) {
-      entry.sum = sum;
-      entry.count = count;
-      entry.is_complete = was_complete;
-    }
+    const BlockStep* reachable = visit.reach(step);
+    if (reachable != nullptr && look(*reachable)) return true;
+    entry.sum = sum;
+    entry.count = count;
+    entry.is_complete = was_complete && reachable != nullptr;
+    return false;
   }
 
   // Brings a block that is no leader up to date, if this rank holds both.

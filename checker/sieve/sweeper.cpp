@@ -62,7 +62,7 @@ const BlockStep* BlockVisit::redirect(const BlockStep& step) {
     at_hand = at_hand && there;
     if (there) offset += static_cast<int64_t>((*there - place - (target - block)) * block_bits);
   }
-  redirected_ = {step.lanes, step.also, offsets_};
+  redirected_ = {step.lanes, step.also, offsets_, step.leaves};
   return at_hand ? &redirected_ : nullptr;
 }
 

@@ -43,9 +43,9 @@ class BlockVisit {
   BlockCursor cursor;
   uint64_t block = 0;
   uint64_t place = 0;  // in the slice
-  std::vector<uint64_t> open;
+  Scratch open;
   Chunks live = 0;
-  std::vector<uint64_t> before;
+  Scratch before;
 
  private:
   friend class Sweeper;
@@ -58,7 +58,7 @@ class BlockVisit {
   const Halo* halo_;
   uint64_t piece_ = 0;           // the first place of the one that holds the block
   uint64_t first_of_piece_ = 0;  // and its first block
-  std::vector<uint64_t> spare_;
+  Scratch spare_;
   std::vector<int64_t> offsets_;
   BlockStep redirected_;
   std::vector<uint64_t> wanted_;
