@@ -45,16 +45,16 @@ uint64_t BlockEngine::run_on_masks(const Operation& operation) {
       if (operation.all != nullptr)
         mask = {scratch, intersect(scratch, mask.words, operation.all->words() + at, mask.occupied)};
       uint64_t lanes = 0;
-      for (const int chunk : Ones(mask.occupied)) {
-        for (int i = 0; i < chunk_words; ++i) lanes += std::popcount(mask.words[chunk * chunk_words + i]);
-      }
+      for_each_chunk(mask.occupied, [&](size_t first) {
+        for (size_t i = first; i < first + chunk_words; ++i) lanes += std::popcount(mask.words[i]);
+      });
       result += lanes;
       return true;
     }
     uint64_t* set = operation.set->words() + at;
     if (operation.code == Operation::Code::add) {
       // A write first, as reading a fresh page and then writing it would fault twice.
-      std::atomic_ref(set[std::countr_zero(mask.occupied) * chunk_words])
+      std::atomic_ref(set[first_word(mask.occupied)])
           .fetch_or(0, std::memory_order_relaxed);
       unite(set, set, mask.words, mask.occupied);
       return true;

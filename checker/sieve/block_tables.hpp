@@ -54,7 +54,7 @@ class BlockTables {
   Model& model() const { return *model_; }
   const Encoding& encoding() const { return *encoding_; }
   size_t words() const { return words_; }  // of a block
-  Chunks all_chunks() const { return bits_below(static_cast<int>(words_ / chunk_words)); }
+  Chunks all_chunks() const { return chunks_of(words_); }
 
   Mask all_lanes() const { return all_lanes_; }        // without the padding
   Mask lanes_with(int slot, Digit first, Digit last);  // for one thread

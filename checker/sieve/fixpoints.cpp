@@ -113,18 +113,18 @@ template <class Touch>
 void spread_lanes(BlockVisit& visit, uint64_t* set, Mask lanes, int64_t offset, const Touch& touch) {
   Chunks unseen = intersect(visit.open.data(), visit.before.data(), lanes.words, visit.live & lanes.occupied);
   strike(visit.open.data(), unseen, {lanes, nullptr, {&offset, 1}}, {set});
-  for (const int chunk : Ones(unseen)) {
-    for (int i = chunk * chunk_words; i < (chunk + 1) * chunk_words; ++i) {
+  for_each_chunk(unseen, [&](size_t first) {
+    for (size_t i = first; i < first + chunk_words; ++i) {
       const __uint128_t shifted = static_cast<__uint128_t>(visit.open[i]) << (offset & 63);
       for (const int half : {0, 1}) {
         const auto bits = static_cast<uint64_t>(shifted >> (64 * half));
         if (bits == 0) continue;
-        uint64_t& word = set[i + (offset >> 6) + half];
+        uint64_t& word = (set + i)[(offset >> 6) + half];
         std::atomic_ref(word).fetch_or(bits, std::memory_order_relaxed);
         touch(&word);
       }
     }
-  }
+  });
 }
 
 void sweep_until_stable(const Fixpoint& fixpoint, Sweeper& sweeper, const std::string& activity,

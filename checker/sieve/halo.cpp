@@ -7,25 +7,23 @@
 namespace stabcheck {
 namespace {
 
-using BlockWords = std::array<uint64_t, size_t{64} * chunk_words>;
+using BlockWords = std::array<uint64_t, size_t{most_chunks} * chunk_words>;
 
 // Most blocks empty out as a fixpoint goes on, so only the chunks that hold something travel.
 void write_block(std::string& message, const uint64_t* words, size_t count) {
-  BlockWords copy;
-  const Chunks occupied =
-      intersect(copy.data(), words, words, bits_below(static_cast<int>(count / chunk_words)));
-  message += to_bytes(occupied);
-  for (const int chunk : Ones(occupied)) {
-    message.append(reinterpret_cast<const char*>(words + static_cast<size_t>(chunk) * chunk_words),
-                   chunk_words * sizeof(uint64_t));
-  }
+  alignas(64) BlockWords copy;
+  const Chunks occupied = intersect(copy.data(), words, words, chunks_of(count));
+  message.append(reinterpret_cast<const char*>(&occupied), sizeof occupied);
+  for_each_chunk(occupied, [&](size_t first) {
+    message.append(reinterpret_cast<const char*>(words + first), chunk_words * sizeof(uint64_t));
+  });
 }
 
 void read_block(ByteReader& reader, uint64_t* words, size_t count) {
   std::fill_n(words, count, 0);
-  for (const int chunk : Ones(reader.next<Chunks>())) {
-    reader.copy_to(words + static_cast<size_t>(chunk) * chunk_words, chunk_words * sizeof(uint64_t));
-  }
+  Chunks occupied = 0;
+  reader.copy_to(&occupied, sizeof occupied);
+  for_each_chunk(occupied, [&](size_t first) { reader.copy_to(words + first, chunk_words * sizeof(uint64_t)); });
 }
 
 }  // namespace
@@ -87,12 +85,12 @@ void Halo::write_returns(std::vector<std::string>& messages) const {
 }
 
 void Halo::take_returns(std::string_view message) {
-  BlockWords added;
+  alignas(64) BlockWords added;
   for (ByteReader reader{message}; !reader.bytes.empty();) {
     const uint64_t place = slice_->place(reader.next<uint64_t>());
     read_block(reader, added.data(), slice_->words);
     uint64_t* words = words_at(written_, place);
-    unite(words, words, added.data(), bits_below(static_cast<int>(slice_->words / chunk_words)));
+    unite(words, words, added.data(), chunks_of(slice_->words));
     on_change_(place);
   }
 }

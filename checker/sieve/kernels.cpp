@@ -27,18 +27,16 @@ HWY_INLINE Vector load_shifted(const uint64_t* words, int64_t offset) {
   return hn::Or(hn::ShiftRightSame(low, shift), hn::ShiftLeftSame(hn::LoadU(Tag(), from + 1), 64 - shift));
 }
 
-// Returns the chunks that were hit. The others get no store, on which the next shifted load would stall.
+// A chunk that is not hit gets no store, on which the next shifted load would stall.
 template <class Lands>
-HWY_INLINE Chunks strike_where(uint64_t* open, Chunks& live, const BlockStep& step, const Lands& lands,
-                               uint64_t* gains) {
+HWY_INLINE Kernels::Struck strike_where(uint64_t* open, const BlockStep& step, const Lands& lands, uint64_t* gains,
+                                        uint64_t todo, size_t base) {
   const Tag tag;
   const uint64_t* lanes = step.lanes.words;
   const uint64_t* also = step.also != nullptr ? step.also : lanes;
-  Chunks struck = 0;
-  Chunks emptied = 0;
-  for (Chunks todo = live & step.lanes.occupied; todo != 0; todo &= todo - 1) {
-    const int chunk = std::countr_zero(todo);
-    const size_t first = static_cast<size_t>(chunk) * chunk_words;
+  Kernels::Struck struck{};
+  for (const int chunk : Ones(todo)) {
+    const size_t first = base + static_cast<size_t>(chunk) * chunk_words;
     HWY_ALIGN std::array<uint64_t, chunk_words> hits;
     Vector any = hn::Zero(tag);
     for (size_t part = 0; part < chunk_words; part += hn::Lanes(tag)) {
@@ -58,10 +56,9 @@ HWY_INLINE Chunks strike_where(uint64_t* open, Chunks& live, const BlockStep& st
       left = hn::Or(left, after);
       if (gains != nullptr) hn::StoreU(hn::Or(hn::LoadU(tag, gains + i), hit), tag, gains + i);
     }
-    struck |= Chunks{1} << chunk;
-    emptied |= Chunks{!has_ones(left)} << chunk;
+    struck.hit |= bit(chunk);
+    struck.emptied |= uint64_t{!has_ones(left)} << chunk;
   }
-  live &= ~emptied;
   return struck;
 }
 
@@ -92,31 +89,31 @@ struct Outcomes {
   }
 };
 
-Chunks strike_chunks(uint64_t* open, Chunks& live, const BlockStep& step, Landing landing, uint64_t* gains) {
+Kernels::Struck strike_chunks(uint64_t* open, const BlockStep& step, const Landing& landing, uint64_t* gains,
+                              uint64_t todo, size_t base) {
   // Where both are given, `some` lies within `all`.
   const uint64_t* target = landing.some != nullptr ? landing.some : landing.all;
-  if (target == nullptr) return strike_where(open, live, step, Anywhere{}, gains);
+  if (target == nullptr) return strike_where(open, step, Anywhere{}, gains, todo, base);
   if (step.offsets.size() == 1)
-    return strike_where(open, live, step, OneOutcome{target, step.offsets[0]}, gains);
-  return strike_where(open, live, step, Outcomes{landing, step.offsets}, gains);
+    return strike_where(open, step, OneOutcome{target, step.offsets[0]}, gains, todo, base);
+  return strike_where(open, step, Outcomes{landing, step.offsets}, gains, todo, base);
 }
 
 template <bool Complement, bool Union>
-Chunks combine_chunks(uint64_t* out, const uint64_t* a, const uint64_t* b, Chunks chunks) {
+uint64_t combine_chunks(uint64_t* out, const uint64_t* a, const uint64_t* b, uint64_t todo, size_t base) {
   const Tag tag;
-  Chunks occupied = 0;
-  for (; chunks != 0; chunks &= chunks - 1) {
-    const int chunk = std::countr_zero(chunks);
+  uint64_t occupied = 0;
+  for (const int chunk : Ones(todo)) {
     Vector any = hn::Zero(tag);
     for (size_t part = 0; part < chunk_words; part += hn::Lanes(tag)) {
-      const size_t i = static_cast<size_t>(chunk) * chunk_words + part;
+      const size_t i = base + static_cast<size_t>(chunk) * chunk_words + part;
       const Vector x = hn::LoadU(tag, a + i);
       const Vector y = hn::LoadU(tag, b + i);
       const Vector result = Union ? hn::Or(x, y) : Complement ? hn::AndNot(y, x) : hn::And(x, y);
       hn::StoreU(result, tag, out + i);
       any = hn::Or(any, result);
     }
-    occupied |= Chunks{has_ones(any)} << chunk;
+    occupied |= uint64_t{has_ones(any)} << chunk;
   }
   return occupied;
 }

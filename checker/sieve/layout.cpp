@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "checker/sieve/kernels.hpp"
+
 namespace stabcheck {
 
 DenseLayout blocked_layout(Model& model, uint64_t most_lanes) {
   constexpr uint64_t chunk = DenseLayout::chunk_bits;
   if (most_lanes == 0)
-    most_lanes = static_cast<uint64_t>(std::clamp(model.configurations() / 64, 1024.0, 65536.0));
-  most_lanes = std::min(most_lanes, 64 * chunk);
+    most_lanes = static_cast<uint64_t>(std::clamp(model.configurations() / 64, 1024.0, 120000.0));
+  most_lanes = std::min(most_lanes, most_chunks * chunk);
 
   // Env steps that stay inside a block are closed over in one visit. Small domains mean few distinct shifts.
   std::vector<bool> by_env(model.slots());

@@ -31,11 +31,11 @@ KeySet Sieve::where(const KeySet* among, TermRef formula, bool only_leaders) {
 KeySet Sieve::few_where(const KeySet* among, TermRef formula) {
   KeySet result(*encoding_, model_->budget(), KeySet::Size::few);
   local_->for_each_mask({.formula = formula, .among = among}, [&](size_t at, Mask mask, uint64_t*) {
-    for (const int chunk : Ones(mask.occupied)) {
-      for (size_t i = chunk * size_t{chunk_words}; i < (chunk + 1) * size_t{chunk_words}; ++i) {
+    for_each_chunk(mask.occupied, [&](size_t first) {
+      for (size_t i = first; i < first + chunk_words; ++i) {
         for (const int lane : Ones(mask.words[i])) result.insert((at + i) * 64 + lane);
       }
-    }
+    });
     return true;
   });
   return result;

@@ -18,7 +18,7 @@ BlockVisit::BlockVisit(BlockTables& block_tables, const StepFilter& filter, cons
       spare_(block_tables.words() + size_t{4} * chunk_words) {}
 
 Key BlockVisit::some_key(const BlockStep& step) const {
-  size_t word = static_cast<size_t>(std::countr_zero(step.lanes.occupied)) * chunk_words;
+  size_t word = first_word(step.lanes.occupied);
   while (step.lanes.words[word] == 0) ++word;
   return (block * slice_->words + word) * 64 + std::countr_zero(step.lanes.words[word]);
 }
