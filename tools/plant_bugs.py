@@ -79,6 +79,38 @@ BUGS = [
         "filter_->lingering_alone",
     ),
     ("try a watched move that may change nothing only alone", "sieve/sieve.cpp", "focus_ == nil", "true"),
+    (
+        "take every block to be without an inner cycle",
+        "sieve/inner_steps.cpp",
+        "!search_inner_cycle(visit)",
+        "true",
+    ),
+    (
+        "overlook an inner cycle of simultaneous steps",
+        "sieve/inner_steps.cpp",
+        "visit.cursor.for_each_inner_group(ends, live, strike_ends)",
+        "void()",
+    ),
+    (
+        "take blocks with other inner moves for the same",
+        "sieve/block_cursor.cpp",
+        "moves.inner.empty()",
+        "true",
+    ),
+    (
+        "overlook an inner move that writes a block's slot",
+        "sieve/block_cursor.cpp",
+        "inner_moves_.push_back(&move)",
+        "void()",
+    ),
+    (
+        "ask that an inner env step settle at once",
+        "sieve/fixpoints.cpp",
+        "Landing{set, settled.lanes}",
+        "Landing{settled.lanes}",
+    ),
+    ("forget that an inner step may reach the next chunk", "sieve/inner_steps.cpp", "ahead + 1", "ahead"),
+    ("skip the second half of a wide block", "sieve/kernels.hpp", "todo >> 64 != 0", "false"),
 ]
 SWITCH = """#include <cstdlib>
 inline bool planted(int bug) {

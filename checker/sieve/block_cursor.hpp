@@ -77,7 +77,8 @@ class BlockCursor {
         if (occupied == 0 || !may_join(single) || (!MayLeave && single.leaves)) continue;
         Mask joint{lanes.words, occupied};
         if (single.lanes.words != tables_->all_lanes().words)
-          joint = {level.lanes.data(), intersect(level.lanes.data(), lanes.words, single.lanes.words, occupied)};
+          joint = {level.lanes.data(),
+                   intersect(level.lanes.data(), lanes.words, single.lanes.words, occupied)};
         if (joint.occupied == 0) continue;
         level.offsets.clear();
         for (const int64_t earlier : levels_[depth].offsets) {

@@ -54,8 +54,7 @@ uint64_t BlockEngine::run_on_masks(const Operation& operation) {
     uint64_t* set = operation.set->words() + at;
     if (operation.code == Operation::Code::add) {
       // A write first, as reading a fresh page and then writing it would fault twice.
-      std::atomic_ref(set[first_word(mask.occupied)])
-          .fetch_or(0, std::memory_order_relaxed);
+      std::atomic_ref(set[first_word(mask.occupied)]).fetch_or(0, std::memory_order_relaxed);
       unite(set, set, mask.words, mask.occupied);
       return true;
     }

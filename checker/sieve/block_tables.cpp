@@ -174,10 +174,12 @@ BlockMoves BlockTables::store(const Groups& groups, bool is_env) {
       moves.outcomes += outcomes.size();
       continue;
     }
-    const std::span shifts(static_cast<int64_t*>(terms.allocate(outcomes.size() * sizeof(int64_t), alignof(int64_t))),
-                           outcomes.size());
+    const std::span shifts(
+        static_cast<int64_t*>(terms.allocate(outcomes.size() * sizeof(int64_t), alignof(int64_t))),
+        outcomes.size());
     std::ranges::transform(outcomes, shifts.begin(), &BlockMove::Outcome::shift);
-    moves.inner.push_back({{store(words), nullptr, shifts}, action_bits, is_env, std::ranges::count(shifts, 0) != 0});
+    moves.inner.push_back(
+        {{store(words), nullptr, shifts}, action_bits, is_env, std::ranges::count(shifts, 0) != 0});
   }
   terms.charge(moves.writing.size() * sizeof(BlockMove) + moves.inner.size() * sizeof(Single));
   return moves;

@@ -11,14 +11,17 @@ bool leaves_block(const Single& single) { return single.leaves; }
 // The lanes of the set that are not open.
 Closure settled_lanes(BlockVisit& visit, const uint64_t* set) {
   uint64_t* settled = visit.padded_spare();
-  return {settled, {settled}, intersect(settled, set, set, visit.tables.all_chunks() & ~visit.live) |
-                       subtract(settled, set, visit.open.data(), visit.live)};
+  return {settled,
+          {settled},
+          intersect(settled, set, set, visit.tables.all_chunks() & ~visit.live) |
+              subtract(settled, set, visit.open.data(), visit.live)};
 }
 
-// Without inner cycles, a lane stays only if inner steps lead from it to one that is settled. That search takes
-// a few passes, where peeling takes as many as the longest inner path has steps.
+// Without inner cycles, a lane stays only if inner steps lead from it to one that is settled. That search
+// takes a few passes, where peeling takes as many as the longest inner path has steps.
 template <class StrikeAndRely>
-void strike_ancestors_of_settled(BlockVisit& visit, const uint64_t* set, const StrikeAndRely& strike_and_rely) {
+void strike_ancestors_of_settled(BlockVisit& visit, const uint64_t* set,
+                                 const StrikeAndRely& strike_and_rely) {
   for_each_single(
       visit, [](const Single& single) { return single.is_still() && !single.is_env; },
       [&](const BlockStep& step) { strike(visit.open.data(), visit.live, step, {}); });
@@ -44,7 +47,9 @@ bool shrink_block(BlockVisit& visit, uint64_t* set, Reliance& reliance, InnerCyc
   visit.live = intersect(open, set, set, visit.tables.all_chunks());
   if (!visit.go()) return false;
   const auto strike_open = [&](const BlockStep& step) { return strike(open, visit.live, step, {set}); };
-  const auto strike_and_rely = [&](const BlockStep& step) { return reliance.consult(visit, step, strike_open); };
+  const auto strike_and_rely = [&](const BlockStep& step) {
+    return reliance.consult(visit, step, strike_open);
+  };
   const auto remove_open = [&] {
     if (visit.live == 0 || visit.is_incomplete()) return false;
     subtract(set, set, open, visit.live);
@@ -73,7 +78,7 @@ bool shrink_block(BlockVisit& visit, uint64_t* set, Reliance& reliance, InnerCyc
     }
     if (visit.live != 0 && visit.tables.model().has_env()) {
       Closure settled = settled_lanes(visit, set);
-      settled.landing = {set, settled.lanes};
+      settled.landing = Landing{set, settled.lanes};
       settled.close(visit, true);
     }
     if (!remove_open()) break;
@@ -174,7 +179,8 @@ bool Fixpoint::shrink(BlockOrbits* orbits) const {
   sweeper.reads({&set}, &reliance.versions(), orbits);
   const auto leads = [&](uint64_t block) { return orbits == nullptr || orbits->leader(block) == block; };
   sweep_until_stable(*this, sweeper, "trimming", [&](BlockVisit& visit) {
-    return leads(visit.block) && reliance.is_due(visit) && shrink_block(visit, visit.in(set), reliance, cycles);
+    return leads(visit.block) && reliance.is_due(visit) &&
+           shrink_block(visit, visit.in(set), reliance, cycles);
   });
   const bool any_left = sweeper.sweep("trimming", [&](BlockVisit& visit) {
     return leads(visit.block) &&

@@ -23,7 +23,8 @@ void read_block(ByteReader& reader, uint64_t* words, size_t count) {
   std::fill_n(words, count, 0);
   Chunks occupied = 0;
   reader.copy_to(&occupied, sizeof occupied);
-  for_each_chunk(occupied, [&](size_t first) { reader.copy_to(words + first, chunk_words * sizeof(uint64_t)); });
+  for_each_chunk(occupied,
+                 [&](size_t first) { reader.copy_to(words + first, chunk_words * sizeof(uint64_t)); });
 }
 
 }  // namespace

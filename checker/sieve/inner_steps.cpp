@@ -9,7 +9,8 @@ Chunks chunks_before(Chunks landing, std::span<const int64_t> offsets) {
   for (const int64_t offset : offsets) {
     const int64_t ahead = offset >> std::countr_zero(chunk_words * 64U);
     for (const int64_t distance : {ahead, ahead + 1}) {
-      if (std::abs(distance) < most_chunks) before |= distance < 0 ? landing << -distance : landing >> distance;
+      if (std::abs(distance) < most_chunks)
+        before |= distance < 0 ? landing << -distance : landing >> distance;
     }
   }
   return before;

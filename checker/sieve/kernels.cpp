@@ -29,8 +29,8 @@ HWY_INLINE Vector load_shifted(const uint64_t* words, int64_t offset) {
 
 // A chunk that is not hit gets no store, on which the next shifted load would stall.
 template <class Lands>
-HWY_INLINE Kernels::Struck strike_where(uint64_t* open, const BlockStep& step, const Lands& lands, uint64_t* gains,
-                                        uint64_t todo, size_t base) {
+HWY_INLINE Kernels::Struck strike_where(uint64_t* open, const BlockStep& step, const Lands& lands,
+                                        uint64_t* gains, uint64_t todo, size_t base) {
   const Tag tag;
   const uint64_t* lanes = step.lanes.words;
   const uint64_t* also = step.also != nullptr ? step.also : lanes;

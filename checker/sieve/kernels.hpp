@@ -65,7 +65,8 @@ struct Kernels {
   using Combine = uint64_t(uint64_t* out, const uint64_t* a, const uint64_t* b, uint64_t todo, size_t base);
   static constexpr size_t second_half = size_t{64} * chunk_words;
 
-  Struck (*strike)(uint64_t* open, const BlockStep&, const Landing&, uint64_t* gains, uint64_t todo, size_t base);
+  Struck (*strike)(uint64_t* open, const BlockStep&, const Landing&, uint64_t* gains, uint64_t todo,
+                   size_t base);
   Combine* intersect;
   Combine* subtract;
   Combine* unite;
@@ -76,7 +77,8 @@ extern const Kernels kernels;
 
 // Clears the lanes of `open` from which the step lands as it should; `live` are its non-empty chunks. Adds
 // those lanes to `gains`, if that is set; the step may land there too. Returns the chunks that had any.
-inline Chunks transfer(uint64_t* open, Chunks& live, const BlockStep& step, Landing landing, uint64_t* gains) {
+inline Chunks transfer(uint64_t* open, Chunks& live, const BlockStep& step, Landing landing,
+                       uint64_t* gains) {
   const Chunks todo = live & step.lanes.occupied;
   const Kernels::Struck low = kernels.strike(open, step, landing, gains, todo, 0);
   Kernels::Struck high{};
@@ -90,7 +92,8 @@ inline bool strike(uint64_t* open, Chunks& live, const BlockStep& step, Landing 
 }
 
 // Each writes the given chunks of `out`, and returns those of them that are not empty.
-inline Chunks combine(Kernels::Combine* kernel, uint64_t* out, const uint64_t* a, const uint64_t* b, Chunks chunks) {
+inline Chunks combine(Kernels::Combine* kernel, uint64_t* out, const uint64_t* a, const uint64_t* b,
+                      Chunks chunks) {
   const uint64_t low = kernel(out, a, b, chunks, 0);
   return chunks >> 64 == 0 ? low : Chunks{kernel(out, a, b, chunks >> 64, Kernels::second_half)} << 64 | low;
 }

@@ -1,4 +1,4 @@
-// What only large instances reach: early stops, wide domains and checkpoints.
+// What only large instances reach: early stops, wide domains, wide blocks and checkpoints.
 #include "checker/checker.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/instances.hpp"
@@ -54,6 +54,29 @@ TEST_CASE("starts are found in a wide domain without trying every value") {
   CHECK(result.engine == "sparse");
   CHECK(result.properties[0].counterexample.value().start ==
         Configuration{2000000000, 1999999998, 1999999998});
+}
+
+TEST_CASE("the widest blocks give the answers of narrow ones") {
+  const Instance instance = instance_named("dijkstra_k", "ring:6", {.params = {{"K", "10"}}});
+  const Instance livelocked = instance_named("unison", "ring:6", {.params = {{"K", "6"}, {"alpha", "1"}}});
+  const Instance started = instance_of(R"(var x : 0 .. 9  init: forall p in nodes: p.x == 0
+    action Up: x < 9 and x <= left.x + 2 -> x := x + 1
+    property low: always exists p in nodes: p.x < 9
+    property fills: eventually forall p in nodes: p.x == 9
+    measure filling: until forall p in nodes: p.x == 9)",
+                                       "ring:6");
+  for (const int lanes : {120'000, 2000, 100}) {
+    INFO(lanes);
+    const Options options{.adversary = {Daemon::central}, .engine = Engine::dense, .force_block = lanes};
+    Budget budget;
+    CHECK(check(instance, {1}, options, budget).properties[0].verdict == Verdict::holds);
+    CHECK(measure(instance, 0, options, {}, budget).worst.value().value == 38);
+    CHECK(check(livelocked, {1}, options, budget).properties[0].verdict == Verdict::violated);
+    const CheckResult result = check(started, {0, 1}, options, budget);
+    CHECK(result.properties[0].counterexample.value().steps.size() == 54);
+    CHECK(result.properties[1].verdict == Verdict::holds);
+    CHECK(measure(started, 0, options, {}, budget).worst.value().value == 54);
+  }
 }
 
 TEST_CASE("a fixpoint goes on from its checkpoint, and from no other's") {

@@ -66,6 +66,7 @@ def test_a_counterexample_from_a_divided_space_replays(tmp_path):
         (3, 1, "check dijkstra_k -g ring:9 -D K=8 -d central -p convergence", 0),
         (2, 2, "check unison -g ring:7 -D alpha=2 -p convergence", 1),
         (3, 2, "measure dijkstra_k -g ring:8 -d central --histogram", 0),
+        (2, 1, "check tests/mpi/climbing.stab", 1),
     ],
 )
 def test_a_large_divided_space_gives_the_output_of_one_process(ranks, threads, words, status):
