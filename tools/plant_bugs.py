@@ -105,7 +105,7 @@ BUGS = [
     ),
     (
         "ask that an inner env step settle at once",
-        "sieve/fixpoints.cpp",
+        "sieve/shrink_block.cpp",
         "Landing{set, settled.lanes}",
         "Landing{settled.lanes}",
     ),

@@ -173,7 +173,7 @@ Certificate decode(std::string_view bytes, Budget& budget) {
         "the certificate has another format version than {}, which this program reads", format_version));
   }
   Unpacker unpacker(bytes.substr(first_line().size()), budget);
-  Subject subject = read_subject(unpacker.text());
+  Subject subject = read_subject(unpacker.text(), &budget);
   Certificate certificate{std::make_shared<const Instance>(std::move(subject.instance)), subject.adversary};
   for (size_t count = unpacker.length(); count > 0; --count)
     certificate.sections.push_back(unpacker.section(*certificate.instance));

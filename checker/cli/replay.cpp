@@ -16,7 +16,6 @@ namespace stabcheck::tool {
 namespace {
 
 constexpr uint64_t largest_trace_file = uint64_t{1} << 30;
-constexpr uint64_t memory_per_trace_byte = 16;  // for its JSON tree, its run and their telling
 
 Story story_of_trace(Trace trace) {
   const auto instance = std::make_shared<const Instance>(std::move(trace.instance));
@@ -42,7 +41,7 @@ ExitStatus run_replay(const Arguments& arguments) {
   try {
     session.run([&] {
       const Reservation memory(session.budget(), "the trace", memory_per_trace_byte * text.size());
-      Trace trace = read_trace(text);
+      Trace trace = read_trace(text, &session.budget());
       confirmation = replay(trace.instance, trace.claim, trace.witness, session.budget());
       story = story_of_trace(std::move(trace));
     });

@@ -10,6 +10,8 @@
 
 namespace stabcheck {
 
+inline bool leaves_block(const Single& single) { return single.leaves; }
+
 // Calls take(step) on the wanted steps of one mover that an open lane may have.
 template <class Wanted, class Take>
 void for_each_single(BlockVisit& visit, const Wanted& is_wanted, const Take& take) {
@@ -39,8 +41,7 @@ class InnerCycles {
  public:
   explicit InnerCycles(Budget& budget) : memory_(budget, "the sieve's work list") {}
 
-  // For the block at the cursor. A daemon step that changes nothing and an env step that does so are no
-  // cycles. False if it is not known yet.
+  // For the block at the cursor. A single that changes nothing is no cycle. False if it is not known yet.
   bool are_absent(BlockVisit& visit);
 
  private:

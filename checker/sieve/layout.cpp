@@ -8,6 +8,7 @@ namespace stabcheck {
 
 DenseLayout blocked_layout(Model& model, uint64_t most_lanes) {
   constexpr uint64_t chunk = DenseLayout::chunk_bits;
+  // Larger blocks mean fewer sweeps, for as long as two of them fit in the first-level cache.
   if (most_lanes == 0)
     most_lanes = static_cast<uint64_t>(std::clamp(model.configurations() / 64, 1024.0, 120000.0));
   most_lanes = std::min(most_lanes, most_chunks * chunk);

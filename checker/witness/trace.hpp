@@ -38,8 +38,10 @@ struct Trace {
 
 std::string write_trace(const Instance& instance, const Claim& claim, const Witness& witness);
 
+inline constexpr uint64_t memory_per_trace_byte = 16;  // for its JSON tree, its run and their telling
+
 // Throws InputError, naming the place, unless the text is a well-formed trace. replay() judges the run.
-Trace read_trace(std::string_view text);
+Trace read_trace(std::string_view text, Budget* budget = nullptr);
 
 // The part of a trace that says what was checked, as one JSON object. Certificates begin with it too.
 struct Subject {
@@ -47,7 +49,7 @@ struct Subject {
   Adversary adversary;
 };
 std::string write_subject(const Instance& instance, Adversary adversary);
-Subject read_subject(std::string_view text);
+Subject read_subject(std::string_view text, Budget* budget);
 
 // The `length` of a counterexample: its steps, without those of a loop.
 size_t witness_length(const Instance& instance, const Claim& claim, const Witness& witness);

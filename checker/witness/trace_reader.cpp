@@ -103,7 +103,7 @@ GraphDescription read_graph(const TracePart& part) {
   return graph;
 }
 
-Subject subject_of(const TracePart& part) {
+Subject subject_of(const TracePart& part, Budget* budget) {
   Bundle bundle;
   for (const TracePart& file : part["protocol"].items()) {
     bundle.files.push_back({file["name"].text(), file["text"].text()});
@@ -120,7 +120,7 @@ Subject subject_of(const TracePart& part) {
   const Adversary adversary{static_cast<Daemon>(part["daemon"].among(daemon_names, "daemon")),
                             static_cast<Fairness>(part["fairness"].among(fairness_names, "fairness")),
                             part["sure"].boolean()};
-  return {instantiate(load_bundle(bundle), std::move(graph), settings), adversary};
+  return {instantiate(load_bundle(bundle), std::move(graph), settings, budget), adversary};
 }
 
 Claim claim_of(const TracePart& document, const Subject& subject) {
@@ -229,9 +229,12 @@ class WitnessReader {
 
 }  // namespace
 
-Subject read_subject(std::string_view text) { return subject_of({parse_document(text), "subject"}); }
+Subject read_subject(std::string_view text, Budget* budget) {
+  require_memory(budget, "the graph", memory_per_trace_byte * static_cast<double>(text.size()));
+  return subject_of({parse_document(text), "subject"}, budget);
+}
 
-Trace read_trace(std::string_view text) {
+Trace read_trace(std::string_view text, Budget* budget) {
   const nlohmann::json json = parse_document(text);
   const TracePart document(json, "");
   if (!document.has("format") || document["format"].text() != trace_format) {
@@ -241,7 +244,7 @@ Trace read_trace(std::string_view text) {
     throw InputError(fmt::format("the trace has format version {}, and this program reads version {}",
                                  version, trace_version));
   }
-  Subject subject = subject_of(document["subject"]);
+  Subject subject = subject_of(document["subject"], budget);
   const Claim claim = claim_of(document, subject);
   Witness witness = WitnessReader(subject.instance).read(document["witness"]);
   const TracePart length = document["witness"]["length"];

@@ -26,10 +26,12 @@ constexpr std::string_view graph6_header = ">>graph6<<";
   throw InputError(fmt::format("graph {}: {}", excerpt(path), problem));
 }
 
-std::string read_graph_bytes(FILE* file, const std::string& path) {
+std::string read_graph_bytes(FILE* file, const std::string& path, Budget* budget) {
+  constexpr double parsed_bytes_per_character = 32;
   std::string bytes;
   std::array<char, 1 << 16> block{};
   while (const size_t count = file == nullptr ? 0 : std::fread(block.data(), 1, block.size(), file)) {
+    require_memory(budget, "the graph file", 3 * static_cast<double>(bytes.size()));  // as the string grows
     bytes.append(block.data(), count);
     if (bytes.size() > max_graph_file_bytes) {
       refuse_graph_file(path,
@@ -39,6 +41,7 @@ std::string read_graph_bytes(FILE* file, const std::string& path) {
   if (file == nullptr || std::ferror(file) != 0) {
     refuse_graph_file(path, "cannot read the file: " + std::generic_category().message(errno));
   }
+  require_memory(budget, "the graph file", parsed_bytes_per_character * static_cast<double>(bytes.size()));
   return bytes;
 }
 
@@ -139,13 +142,13 @@ std::vector<Graph> parse_graph_file(std::string text, const std::string& path) {
   return graphs;
 }
 
-std::vector<Graph> read_graph_file(const std::string& path) {
+std::vector<Graph> read_graph_file(const std::string& path, Budget* budget) {
   if (path == "-") {
-    static const std::string input = read_graph_bytes(stdin, path);
+    static const std::string input = read_graph_bytes(stdin, path, budget);
     return parse_graph_file(input, path);
   }
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  return parse_graph_file(read_graph_bytes(file.get(), path), path);
+  return parse_graph_file(read_graph_bytes(file.get(), path, budget), path);
 }
 
 }  // namespace stabcheck

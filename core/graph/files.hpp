@@ -15,7 +15,7 @@ inline constexpr size_t max_graph_file_bytes = size_t{64} << 20;
 // Throws InputError. Thread-safe.
 std::vector<Graph> parse_graph_file(std::string text, const std::string& path);
 
-// Likewise. "-" is standard input, which is read once and remembered.
-std::vector<Graph> read_graph_file(const std::string& path);
+// Likewise. "-" is standard input, which is read once and remembered. Throws CutShort if it would not fit.
+std::vector<Graph> read_graph_file(const std::string& path, Budget* budget = nullptr);
 
 }  // namespace stabcheck

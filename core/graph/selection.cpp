@@ -115,11 +115,7 @@ class GraphSelector {
       position = take_suffix(shorter, "@");
       if (position && whole_number(*position)) path = shorter;
     }
-    constexpr double bytes_per_character = 32;
-    if (const uintmax_t size = std::filesystem::file_size(path, ignored);
-        !ignored && size <= max_graph_file_bytes)
-      require_memory(budget_, "the graph file", bytes_per_character * static_cast<double>(size));
-    const std::vector<Graph> graphs = read_graph_file(path);
+    const std::vector<Graph> graphs = read_graph_file(path, budget_);
     if (!position) {
       for (const Graph& graph : graphs) place_root(graph);
       return;

@@ -19,10 +19,12 @@ def capped(stabcheck, words, status):
     return run.stdout + run.stderr
 
 
-def peak_memory(stabcheck, *words):
+def peak_memory(stabcheck, *words, stdin=""):
     """The exit status and the largest resident size. A process forked from pytest would inherit its size."""
     command = ["/usr/bin/time", "-f", "%M", stabcheck.path, *words]
-    run = subprocess.run(command, cwd=stabcheck.folder, capture_output=True, text=True, timeout=120)
+    run = subprocess.run(
+        command, cwd=stabcheck.folder, input=stdin, capture_output=True, text=True, timeout=120
+    )
     return run, int(run.stderr.split()[-1]) * 1024
 
 
@@ -85,13 +87,19 @@ def test_a_search_that_grows_stays_within_its_memory(stabcheck, words):
         ("simulate coloring -g complete:2500", "the graph"),
         ("check coloring -g ring:3..2500", "the graphs"),
         ("check coloring -g ring.txt", "the graph file"),
+        ("check coloring -g -", "the graph file"),
         ("check wide.stab -g ring:1000", "the variables"),
+        ("replay wide.json", "the variables"),
     ],
 )
 def test_a_graph_or_protocol_too_large_for_the_memory_is_not_built(stabcheck, words, what):
     stabcheck.write("wide.stab", COUNTER + "var spare : array[0 .. 1499] of bool")
-    stabcheck.write("ring.txt", "".join(f"{p} {(p + 1) % 300_000}\n" for p in range(300_000)))
-    run, peak = peak_memory(stabcheck, *words.split(), "--memory", "64M", "-j", "2")
+    ring = "".join(f"{p} {(p + 1) % 300_000}\n" for p in range(300_000))
+    stabcheck.write("ring.txt", ring)
+    stabcheck("check", stabcheck.counter("property low: always false\n"), "--trace", "run.json", status=1)
+    trace = (stabcheck.folder / "run.json").read_text()
+    stabcheck.write("wide.json", trace.replace("var x :", "var spare : array[0 .. 699999] of bool var x :"))
+    run, peak = peak_memory(stabcheck, *words.split(), "--memory", "64M", "-j", "2", stdin=ring)
     assert run.returncode == 3 and f"of memory for {what}" in run.stderr
     assert peak <= 64 * MEGABYTE
 

@@ -50,8 +50,8 @@ void fuzz_graph_argument(const std::string& text) {
 void fuzz_graph_file(const std::string& text) { parse_graph_file(text, "input"); }
 
 void fuzz_trace(const std::string& text) {
-  const Trace trace = read_trace(text);
   Budget budget(fuzz_memory, fuzz_time);
+  const Trace trace = read_trace(text, &budget);
   replay(trace.instance, trace.claim, trace.witness, budget);
 }
 
