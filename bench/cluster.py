@@ -3,23 +3,37 @@
 import os
 import re
 import subprocess
+import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 from bench.ours import PROGRAM
 
 WORKLOADS = [
     "check unison -g ring:8 -p convergence",
+    "check unison -g ring:8 -D alpha=8 -p convergence",
     "check dijkstra_k -g ring:10 -d central -p convergence --no-reduce",
+    "check dijkstra_k -g ring:10 -d central -p convergence",
+    "check dijkstra_3 -g ring:19 -d central -p convergence",
     "check lme_contest -g ring:5",
 ]
+# The first touch of a page can cost more than the search, and varies from run to run.
+REPEATS = 3
 # Less than one process needs for the first workload.
 TIGHT_MEMORY = "200M"
 ENVIRONMENT = os.environ | {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 
 
-def measure(words: str, ranks: int) -> str:
-    """Exit status, the search's seconds, the greatest peak memory of a rank, and the bytes exchanged."""
+@dataclass(frozen=True, order=True)
+class Run:
+    seconds: float  # of the search
+    status: int
+    megabytes: float  # the greatest peak of a rank
+    exchanged: str  # bytes for each configuration
+
+
+def measure(words: str, ranks: int) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         usage = Path(folder) / "usage"
         command = ["mpirun", "--oversubscribe", "--mca", "btl", "self,vader", "-n", str(ranks)]
@@ -30,18 +44,30 @@ def measure(words: str, ranks: int) -> str:
         megabytes = max(map(int, usage.read_text().split())) * 1024 / 1e6
     seconds = re.findall(r"engine, ([\d.]+) s", done.stderr)[0]
     exchanged = re.findall(r"(\S+) bytes for each configuration", done.stderr) or ["0"]
-    cells = [f"`{words}`", ranks, done.returncode, f"{float(seconds):.3g}", f"{megabytes:,.0f}", exchanged[0]]
-    return "| " + " | ".join(map(str, cells)) + " |"
+    return Run(float(seconds), done.returncode, megabytes, exchanged[0])
+
+
+def row(words: str) -> str:
+    one, two = (sorted(measure(words, ranks) for _ in range(REPEATS))[REPEATS // 2] for ranks in (1, 2))
+    four = measure(words, 4)
+    if {one.status, two.status, four.status} != {0}:
+        sys.exit(f"{words} does not exit with 0 on every number of ranks")
+    times = [f"{one.seconds:.3g}", f"{two.seconds:.3g}", f"{one.seconds / two.seconds:.2f}"]
+    memory = [f"{one.megabytes:,.0f}", f"{four.megabytes:,.0f} ({four.megabytes / one.megabytes:.0%})"]
+    return "| " + " | ".join([f"`{words}`", *times, *memory, two.exchanged, four.exchanged]) + " |"
 
 
 def main() -> None:
     print(
-        "| Workload | Ranks | Exit status | Seconds | MB on a rank | Bytes exchanged for each configuration |"
+        "| Workload | 1 rank, s | 2 ranks, s | Speed-up | 1 rank, MB | MB on each of 4 | Bytes, 2 | Bytes, 4 |"
     )
-    print("|---|" + "--:|" * 5)
-    runs = [(words, ranks) for words in WORKLOADS for ranks in (1, 2, 4)]
-    for words, ranks in [*runs, *((f"{WORKLOADS[0]} --memory {TIGHT_MEMORY}", ranks) for ranks in (1, 4))]:
-        print(measure(words, ranks), flush=True)
+    print("|---|" + "--:|" * 7)
+    for words in WORKLOADS:
+        print(row(words), flush=True)
+    tight = f"{WORKLOADS[0]} --memory {TIGHT_MEMORY}"
+    print(
+        f"\n`{tight}` exits with {measure(tight, 1).status} on one rank and {measure(tight, 4).status} on four."
+    )
 
 
 if __name__ == "__main__":

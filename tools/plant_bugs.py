@@ -13,7 +13,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-# What the bug is, the file under checker/, an expression in it, and what the bug puts in its place.
+# What the bug is, the file under checker/, an expression in it, and what the bug puts in its place. A
+# condition that is guarded twice takes two entries with one name.
 BUGS = [
     (
         "serialize towards a goal that is not closed",
@@ -47,12 +48,14 @@ BUGS = [
     ),
     ("take strong fairness for weak", "analysis/end_components.hpp", "fairness == Fairness::weak", "true"),
     ("keep a disabled process in its round", "measure/race.hpp", "still_enabled(waiting)", "waiting"),
+    ("merge nodes whose starts differ", "reduce/symmetry.cpp", "instance.landmarks", "Landmarks{}"),
     (
         "merge nodes whose starts differ",
         "reduce/node_orbits.cpp",
         "std::array{start}",
         "std::array{model.terms().yes()}",
     ),
+    ("merge nodes whose formulas differ", "reduce/symmetry.cpp", "instance.landmarks", "Landmarks{}"),
     (
         "merge nodes whose formulas differ",
         "reduce/node_orbits.cpp",
@@ -112,6 +115,7 @@ BUGS = [
     ("forget that an inner step may reach the next chunk", "sieve/inner_steps.cpp", "ahead + 1", "ahead"),
     ("skip the second half of a wide block", "sieve/kernels.hpp", "todo >> 64 != 0", "false"),
 ]
+NAMES = list(dict.fromkeys(what for what, *_ in BUGS))
 SWITCH = """#include <cstdlib>
 inline bool planted(int bug) {
   static const int chosen = std::getenv("BUG") == nullptr ? -1 : std::atoi(std::getenv("BUG"));
@@ -122,7 +126,8 @@ inline bool planted(int bug) {
 
 def plant(copy: Path) -> None:
     (copy / "planted.hpp").write_text("#pragma once\n" + SWITCH)
-    for number, (_, name, right, wrong) in enumerate(BUGS):
+    for what, name, right, wrong in BUGS:
+        number = NAMES.index(what)
         path = copy / "checker" / name
         pattern = r"\s+".join(map(re.escape, right.split()))
         text, found = re.subn(pattern, f"(planted({number}) ? {wrong} : {right})", path.read_text())
@@ -145,7 +150,7 @@ def main() -> int:
         if is_caught(copy, -1):
             sys.exit("the tests fail with no bug")
         missed = 0
-        for number, (what, *_) in enumerate(BUGS):
+        for number, what in enumerate(NAMES):
             if not re.search(sys.argv[1] if sys.argv[1:] else "", what):
                 continue
             caught = is_caught(copy, number)
