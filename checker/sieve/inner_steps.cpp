@@ -59,24 +59,18 @@ bool Closure::close(BlockVisit& visit, bool only_env) {
   return any;
 }
 
-// The search costs as much as a visit, so it waits until the moves turn up a second time.
 bool InnerCycles::are_absent(BlockVisit& visit) {
   constexpr size_t most_entries = size_t{1} << 16;
   const Moves& moves = visit.cursor.inner_moves();
-  Knowledge knowledge = Knowledge::seen_once;
   {
     const std::shared_lock lock(mutex_);
-    const auto found = known_.find(moves);
-    if (found == known_.end() && known_.size() >= most_entries) return false;
-    if (found != known_.end() && found->second != Knowledge::seen_once)
-      return found->second == Knowledge::acyclic;
-    if (found != known_.end()) knowledge = Knowledge::cyclic;
+    if (const auto found = acyclic_.find(moves); found != acyclic_.end()) return found->second;
+    if (acyclic_.size() >= most_entries) return false;
   }
-  if (knowledge == Knowledge::cyclic && !search_inner_cycle(visit)) knowledge = Knowledge::acyclic;
+  const bool acyclic = !search_inner_cycle(visit);
   const std::lock_guard lock(mutex_);
-  if (knowledge == Knowledge::seen_once) memory_.grow(moves.size() * sizeof(void*) + 128);
-  known_[moves] = knowledge;
-  return knowledge == Knowledge::acyclic;
+  memory_.grow(moves.size() * sizeof(void*) + 128);
+  return acyclic_[moves] = acyclic;
 }
 
 }  // namespace stabcheck

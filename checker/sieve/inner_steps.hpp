@@ -41,15 +41,15 @@ class InnerCycles {
  public:
   explicit InnerCycles(Budget& budget) : memory_(budget, "the sieve's work list") {}
 
-  // For the block at the cursor. A single that changes nothing is no cycle. False if it is not known yet.
+  // For the block at the cursor. A single that changes nothing is no cycle. False, too, where there are too
+  // many kinds of block to keep.
   bool are_absent(BlockVisit& visit);
 
  private:
   using Moves = std::vector<const void*>;
-  enum class Knowledge : uint8_t { seen_once, cyclic, acyclic };
 
   std::shared_mutex mutex_;
-  tsl::robin_map<Moves, Knowledge, boost::hash<Moves>> known_;
+  tsl::robin_map<Moves, bool, boost::hash<Moves>> acyclic_;
   Reservation memory_;
 };
 

@@ -58,20 +58,24 @@ TEST_CASE("starts are found in a wide domain without trying every value") {
 
 TEST_CASE("the widest blocks give the answers of narrow ones") {
   const Instance instance = instance_named("dijkstra_k", "ring:6", {.params = {{"K", "10"}}});
-  const Instance livelocked = instance_named("unison", "ring:6", {.params = {{"K", "6"}, {"alpha", "1"}}});
   const Instance started = instance_of(R"(var x : 0 .. 9  init: forall p in nodes: p.x == 0
     action Up: x < 9 and x <= left.x + 2 -> x := x + 1
     property low: always exists p in nodes: p.x < 9
     property fills: eventually forall p in nodes: p.x == 9
     measure filling: until forall p in nodes: p.x == 9)",
                                        "ring:6");
+  const Instance restless_at_the_top = instance_of(R"(var x : 0 .. 9
+    action Up: x < 9 -> x := x + 1
+    action Stay: x == 9 and left.x == 9 and right.x == 9 -> skip
+    property ends: eventually terminal)",
+                                                   "ring:6");
   for (const int lanes : {120'000, 2000, 100}) {
     INFO(lanes);
     const Options options{.adversary = {Daemon::central}, .engine = Engine::dense, .force_block = lanes};
     Budget budget;
     CHECK(check(instance, {1}, options, budget).properties[0].verdict == Verdict::holds);
     CHECK(measure(instance, 0, options, {}, budget).worst.value().value == 38);
-    CHECK(check(livelocked, {1}, options, budget).properties[0].verdict == Verdict::violated);
+    CHECK(check(restless_at_the_top, {0}, options, budget).properties[0].verdict == Verdict::violated);
     const CheckResult result = check(started, {0, 1}, options, budget);
     CHECK(result.properties[0].counterexample.value().steps.size() == 54);
     CHECK(result.properties[1].verdict == Verdict::holds);
