@@ -23,6 +23,25 @@ std::vector<std::vector<int>> parent_layers(const Graph& graph) {
   return layers;
 }
 
+// From each node to those whose parent it may be.
+std::vector<Edge> downward_edges(const Graph& graph) {
+  std::vector<Edge> downward;
+  for (const auto& [p, q] : graph.edges()) {
+    const auto descent = graph.distance(graph.root(), q) - graph.distance(graph.root(), p);
+    if (descent != 0) downward.push_back(descent > 0 ? Edge(p, q) : Edge(q, p));
+  }
+  return downward;
+}
+
+// Each node's parent, if the nodes had these numbers.
+std::vector<int> parents_under(const std::vector<Edge>& downward, const std::vector<int>& number) {
+  std::vector<int> parents(number.size(), nil);
+  for (const auto& [p, q] : downward) {
+    if (parents[q] == nil || number[p] < number[parents[q]]) parents[q] = p;
+  }
+  return parents;
+}
+
 }  // namespace
 
 std::vector<int> distinct_roots(const Graph& graph, Landmarks landmarks) {
@@ -49,16 +68,20 @@ std::vector<Graph> distinct_search_trees(const Graph& graph, Landmarks landmarks
   if (graph.is_tree()) return graphs;
   std::set<std::vector<int>> seen{canonical_form(graph, landmarks)};
   const auto layers = parent_layers(graph);
+  const std::vector<Edge> downward = downward_edges(graph);
+  std::vector<int> number(graph.size());
+  std::iota(number.begin(), number.end(), 0);
+  std::set<std::vector<int>> tried{parents_under(downward, number)};
   auto shuffled = layers;
   const auto advance = [](std::vector<int>& layer) {
     return std::next_permutation(layer.begin(), layer.end());
   };
   while (std::find_if(shuffled.begin(), shuffled.end(), advance) != shuffled.end()) {
-    std::vector<int> number(graph.size());
-    std::iota(number.begin(), number.end(), 0);
     for (size_t depth = 0; depth < layers.size(); ++depth) {
       for (size_t i = 0; i < layers[depth].size(); ++i) number[layers[depth][i]] = shuffled[depth][i];
     }
+    // Most numberings repeat a tree. On a ring they also set the direction.
+    if (!tried.insert(parents_under(downward, number)).second && !graph.oriented()) continue;
     std::vector<Edge> edges = graph.edges();
     for (Edge& edge : edges) edge = {number[edge.first], number[edge.second]};
     GraphDescription description = describe_edges(graph.size(), std::move(edges));

@@ -97,6 +97,11 @@ class GraphSelector {
         refuse(fmt::format("expected a size from 2 to {}; pipe larger graphs from nauty's geng into -g -",
                            limit));
       }
+      // The largest size has too many placements, and counting them would take seconds.
+      const bool too_many = family == "trees" ? landmarks_.root || landmarks_.tree : sweeps_trees();
+      if (size == limit && too_many && choices_.root == "all")
+        refuse(fmt::format("with every root that this protocol tells apart, the size can be at most {}",
+                           limit - 1));
       sizes.push_back(static_cast<int>(size));
     }
     for (const int size : sizes) {
@@ -191,6 +196,7 @@ class GraphSelector {
 
   // Empty `ids` keep the graph's own.
   void add(const Graph& graph, std::string suffix, const std::vector<int64_t>& ids) {
+    if (budget_ != nullptr) budget_->poll();
     quota_.take(graph.size(), graph.edges().size());
     bytes_ += graph_bytes(graph.size(), static_cast<double>(graph.edges().size()));
     require_memory(budget_, "the graphs", bytes_);

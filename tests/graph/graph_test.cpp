@@ -191,6 +191,15 @@ TEST_CASE("a sweep covers the search tree of every numbering once") {
   CHECK(std::equal(swept.begin(), swept.end(), expected.begin(), expected.end()));
 }
 
+TEST_CASE(
+    "a sweep with too many placements is refused before they are counted, and any obeys the time limit") {
+  Budget spent(uint64_t{1} << 30, std::chrono::nanoseconds(1));
+  CHECK_THROWS_WITH(select_graphs("connected:2..8", {.tree = true}, {}, &spent),
+                    Catch::Contains("at most 7"));
+  CHECK_THROWS_WITH(select_graphs("trees:16", {.root = true}, {}, &spent), Catch::Contains("at most 15"));
+  CHECK_THROWS_AS(select_graphs("connected:6", {.tree = true}, {}, &spent), CutShort);
+}
+
 TEST_CASE("a graph's name selects it again") {
   CHECK(names_of(select_graphs("grid:2x2..3")) == Names{"grid:2x2", "grid:2x3"});
   CHECK(names_of(select_graphs("path:3", {.root = true}, {.root = "all"})) ==

@@ -44,7 +44,8 @@ void fuzz_graph_argument(const std::string& text) {
   if (text.empty() || text.find('/') != std::string::npos || text.starts_with('-')) return;
   const auto flags = static_cast<unsigned char>(text[0]) ^ text.size();
   const Landmarks landmarks{(flags & 1) != 0, (flags & 2) != 0, (flags & 4) != 0, (flags & 8) != 0};
-  select_graphs(text, landmarks, {.folder = STABCHECK_SOURCE_DIR "/tests/data/graphs"});
+  Budget budget(fuzz_memory, fuzz_time);
+  select_graphs(text, landmarks, {.folder = STABCHECK_SOURCE_DIR "/tests/data/graphs"}, &budget);
 }
 
 void fuzz_graph_file(const std::string& text) { parse_graph_file(text, "input"); }
