@@ -66,9 +66,9 @@ TEST_CASE("the widest blocks give the answers of narrow ones") {
                                        "ring:6");
   const Instance restless_at_the_top = instance_of(R"(var x : 0 .. 9
     action Up: x < 9 -> x := x + 1
-    action Stay: x == 9 and left.x == 9 and right.x == 9 -> skip
+    action Stay: x == 9 and (forall q in nbrs: q.x == 9) -> skip
     property ends: eventually terminal)",
-                                                   "ring:6");
+                                                   "complete:6");
   for (const int lanes : {120'000, 2000, 100}) {
     INFO(lanes);
     const Options options{.adversary = {Daemon::central}, .engine = Engine::dense, .force_block = lanes};
