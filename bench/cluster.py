@@ -58,16 +58,13 @@ def row(words: str) -> str:
 
 
 def main() -> None:
-    print(
-        "| Workload | 1 rank, s | 2 ranks, s | Speed-up | 1 rank, MB | MB on each of 4 | Bytes, 2 | Bytes, 4 |"
-    )
+    print("| Workload | 1 rank, s | 2 ranks, s | Speed-up | 1 rank, MB | 4 ranks, MB | Bytes, 2 | Bytes, 4 |")
     print("|---|" + "--:|" * 7)
     for words in WORKLOADS:
         print(row(words), flush=True)
     tight = f"{WORKLOADS[0]} --memory {TIGHT_MEMORY}"
-    print(
-        f"\n`{tight}` exits with {measure(tight, 1).status} on one rank and {measure(tight, 4).status} on four."
-    )
+    one, four = (measure(tight, ranks).status for ranks in (1, 4))
+    print(f"\n`{tight}` exits with {one} on one rank and {four} on four.")
 
 
 if __name__ == "__main__":

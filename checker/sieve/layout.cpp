@@ -8,9 +8,11 @@ namespace stabcheck {
 
 DenseLayout blocked_layout(Model& model, uint64_t most_lanes) {
   constexpr uint64_t chunk = DenseLayout::chunk_bits;
-  // Larger blocks mean fewer sweeps, for as long as two of them fit in the first-level cache.
+  // Larger blocks mean fewer sweeps, for as long as two of them fit in the first-level cache. They also mean
+  // larger masks and loans, which count where memory is very short.
+  const double widest = std::clamp(static_cast<double>(model.budget().limit()) / 2048, 65536.0, 120000.0);
   if (most_lanes == 0)
-    most_lanes = static_cast<uint64_t>(std::clamp(model.configurations() / 64, 1024.0, 120000.0));
+    most_lanes = static_cast<uint64_t>(std::clamp(model.configurations() / 64, 1024.0, widest));
   most_lanes = std::min(most_lanes, most_chunks * chunk);
 
   // Env steps that stay inside a block are closed over in one visit. Small domains mean few distinct shifts.
