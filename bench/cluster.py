@@ -2,9 +2,11 @@
 
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +15,6 @@ from bench.ours import PROGRAM
 WORKLOADS = [
     "check unison -g ring:8 -p convergence",
     "check unison -g ring:8 -D alpha=8 -p convergence",
-    "check dijkstra_k -g ring:10 -d central -p convergence --no-reduce",
     "check dijkstra_k -g ring:10 -d central -p convergence",
     "check dijkstra_3 -g ring:19 -d central -p convergence",
     "check lme_contest -g ring:5",
@@ -25,7 +26,7 @@ TIGHT_MEMORY = "200M"
 ENVIRONMENT = os.environ | {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Run:
     seconds: float  # of the search
     status: int
@@ -37,6 +38,7 @@ def measure(words: str, ranks: int) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         usage = Path(folder) / "usage"
         command = ["mpirun", "--oversubscribe", "--mca", "btl", "self,vader", "-n", str(ranks)]
+        command += ["--bind-to", "none"]
         command += ["/usr/bin/time", "-q", "-f", "%M", "-a", "-o", str(usage), f"{PROGRAM}-mpi"]
         done = subprocess.run(
             [*command, *words.split(), "-j", "1", "-v"], env=ENVIRONMENT, capture_output=True, text=True
@@ -47,19 +49,28 @@ def measure(words: str, ranks: int) -> Run:
     return Run(float(seconds), done.returncode, megabytes, exchanged[0])
 
 
+def side_by_side(words: str) -> Run:
+    """Two jobs of one rank at once. They slow each other as two ranks do, though neither waits."""
+    with ThreadPoolExecutor(2) as pool:
+        return max(pool.map(measure, [words] * 2, [1] * 2), key=lambda run: run.seconds)
+
+
 def row(words: str) -> str:
-    one, two = (sorted(measure(words, ranks) for _ in range(REPEATS))[REPEATS // 2] for ranks in (1, 2))
     four = measure(words, 4)
-    if {one.status, two.status, four.status} != {0}:
+    turns = [(measure(words, 1), measure(words, 2), side_by_side(words)) for _ in range(REPEATS)]
+    if any(run.status != 0 for turn in turns for run in (*turn, four)):
         sys.exit(f"{words} does not exit with 0 on every number of ranks")
-    times = [f"{one.seconds:.3g}", f"{two.seconds:.3g}", f"{one.seconds / two.seconds:.2f}"]
-    memory = [f"{one.megabytes:,.0f}", f"{four.megabytes:,.0f} ({four.megabytes / one.megabytes:.0%})"]
-    return "| " + " | ".join([f"`{words}`", *times, *memory, two.exchanged, four.exchanged]) + " |"
+    one, two, both = (statistics.median(run.seconds for run in runs) for runs in zip(*turns, strict=True))
+    times = [f"{one:.3g}", f"{two:.3g}", f"{one / two:.2f}", f"{2 * one / both:.2f}"]
+    alone, pair, _ = turns[0]
+    memory = [f"{alone.megabytes:,.0f}", f"{four.megabytes:,.0f} ({four.megabytes / alone.megabytes:.0%})"]
+    return "| " + " | ".join([f"`{words}`", *times, *memory, pair.exchanged, four.exchanged]) + " |"
 
 
 def main() -> None:
-    print("| Workload | 1 rank, s | 2 ranks, s | Speed-up | 1 rank, MB | 4 ranks, MB | Bytes, 2 | Bytes, 4 |")
-    print("|---|" + "--:|" * 7)
+    times = "1 rank, s | 2 ranks, s | Speed-up | Two jobs"
+    print(f"| Workload | {times} | 1 rank, MB | 4 ranks, MB | Bytes, 2 ranks | Bytes, 4 ranks |")
+    print("|---|" + "--:|" * 8)
     for words in WORKLOADS:
         print(row(words), flush=True)
     tight = f"{WORKLOADS[0]} --memory {TIGHT_MEMORY}"
